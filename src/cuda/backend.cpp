@@ -59,7 +59,7 @@ class Backend final : public plan::Backend {
   bool is_accelerator() const override { return true; }
   bool supports(const ir::Node& node) const override { return has_kernel(node, gpu_.target()); }
   Precision arithmetic_for(Precision precision) const override {
-    return precision == Precision::tf32 && !gpu_.target().is_hopper() ? Precision::fp32 : precision;
+    return precision == Precision::tf32 && !gpu_.target().has_tf32() ? Precision::fp32 : precision;
   }
   Tensor on_host(const Tensor& input) override {
     const Gpu::Scope scope(gpu_);

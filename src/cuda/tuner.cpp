@@ -43,8 +43,6 @@ std::string overlap_problem(const Blueprint& blueprint) {
   return "program " + digest(problems);
 }
 
-bool can_overlap(const Target& target) { return target.architecture >= 90; }
-
 /// Runs kernels on memory of its own, to time them.
 class TestBench {
  public:
@@ -79,7 +77,7 @@ class TestBench {
     constexpr double kTrialUs = 150;
     const int repeats = std::clamp(static_cast<int>(kTrialUs / tactics[0].estimated_us), 1, 24);
     std::vector<double> times;
-    for (const Tactic& tactic : tactics) times.push_back(time_ms(tactic.write(), repeats, can_overlap(target_)));
+    for (const Tactic& tactic : tactics) times.push_back(time_ms(tactic.write(), repeats, target_.can_overlap()));
     return tactics[std::ranges::min_element(times) - times.begin()];
   }
 
@@ -116,7 +114,7 @@ void Tuner::tune(const Blueprint& blueprint, const Weights& weights, const Progr
   }
   // A loop might never end on made-up data.
   const bool asks_overlap =
-      can_overlap(gpu_.target()) && !blueprint.has_control_flow && !recall(overlap_problem(blueprint));
+      gpu_.target().can_overlap() && !blueprint.has_control_flow && !recall(overlap_problem(blueprint));
   if (open_steps.empty() && !asks_overlap) return;
 
   library_.load(kernels, progress);
@@ -135,7 +133,7 @@ void Tuner::tune(const Blueprint& blueprint, const Weights& weights, const Progr
 }
 
 Tuner::Choices Tuner::choose(const Blueprint& blueprint) {
-  Choices choices{.overlap = can_overlap(gpu_.target()) && recall(overlap_problem(blueprint)) != kInTurn};
+  Choices choices{.overlap = gpu_.target().can_overlap() && recall(overlap_problem(blueprint)) != kInTurn};
   for (const Step& step : blueprint.steps) {
     const Tactic* known = winner(step);
     choices.tactics.push_back(known ? known : &best_loaded(step, library_));

@@ -73,7 +73,7 @@ TEST(Blueprint, EveryTacticFitsTheGpu) {
   for (const Step& step : draft(graph, kHopper).steps) {
     for (const Tactic& tactic : step.tactics) {
       for (const Kernel& kernel : tactic.write()) {
-        EXPECT_LE(kernel.grid.shared_bytes, kHopper.shared_bytes) << step.label << ' ' << tactic.name;
+        EXPECT_LE(kernel.grid.shared_bytes, kHopper.shared_bytes) << step.problem << ' ' << tactic.name;
         EXPECT_LE(kernel.parameter_bytes, 4096);
       }
     }

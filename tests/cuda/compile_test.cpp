@@ -22,7 +22,7 @@ class Sources {
       if (weight.packer) sources_.insert(weight.packer().source);
     }
     for (const Step& step : blueprint.steps) {
-      ASSERT_FALSE(step.tactics.empty()) << step.label;
+      ASSERT_FALSE(step.tactics.empty()) << step.problem;
       for (const Tactic& tactic : std::span(step.tactics).first(std::min(tactics_per_step, step.tactics.size()))) {
         for (const Kernel& kernel : tactic.write()) sources_.insert(kernel.source);
       }

@@ -95,12 +95,6 @@ Step only(std::vector<Kernel> kernels, size_t workspace_bytes) {
       .tactics = {{.workspace_bytes = workspace_bytes, .write = [kernels = std::move(kernels)] { return kernels; }}}};
 }
 
-Step lower_linear(const Job& job) {
-  if (auto step = lower_depthwise_conv(job)) return *std::move(step);
-  if (auto step = lower_hopper_gemm(job)) return *std::move(step);
-  return lower_plain_gemm(job);
-}
-
 bool has_kernel(const ir::Node& node, const Target& target) {
   return (node.as<ir::Constant>() || lowering_for(node, target)) &&
          std::ranges::all_of(node.inputs(), fits_on_device) && std::ranges::all_of(node.outputs(), fits_on_device);
@@ -114,7 +108,7 @@ std::vector<Buffer> add_steps(const ir::Graph& graph, std::span<const Buffer> in
   for (const plan::Group& group : groups) {
     if (std::ranges::all_of(group.outputs, is_empty)) continue;
     Step step = lowering_for(group.head(), target)({group, placement, target, blueprint});
-    step.label = group.head().label();
+    step.groups = {group};
     std::ranges::stable_sort(step.tactics, {}, &Tactic::estimated_us);
     blueprint.steps.push_back(std::move(step));
     blueprint.has_control_flow |= !group.head().regions().empty();

@@ -7,19 +7,10 @@
 #include <variant>
 #include <vector>
 
-#include "ir/graph.h"
+#include "cuda/codegen/target.h"
+#include "plan/schedule.h"
 
 namespace hotgraph::cuda {
-
-/// What code generation knows of a GPU.
-struct Target {
-  int architecture;  ///< 90 for compute capability 9.0.
-  int multiprocessors;
-  int shared_bytes;                    ///< The most that one block can have.
-  bool has_conditional_graphs = true;  ///< They came with CUDA 12.4's driver.
-
-  bool is_hopper() const { return architecture == 90; }
-};
 
 /// A place in one of the allocations that a launch is given.
 struct Buffer {
@@ -98,13 +89,14 @@ struct Tactic {
   std::function<std::vector<Kernel>()> write;
 };
 
-/// One fusion group.
+/// One fusion group, or a few that run as one kernel.
 struct Step {
   /// Steps with the same problem are tuned once. It is empty where there is only one tactic.
   std::string problem;
   /// The most promising first.
   std::vector<Tactic> tactics;
-  std::string label;
+  /// What it computes. The steps that only steer a branch or a loop have none.
+  std::vector<plan::Group> groups;
 };
 
 struct Weight {

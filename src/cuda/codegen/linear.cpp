@@ -1,0 +1,11 @@
+#include "cuda/codegen/lowerings.h"
+
+namespace hotgraph::cuda {
+
+Step lower_linear(const Job& job) {
+  if (auto step = lower_depthwise_conv(job)) return *std::move(step);
+  if (auto step = lower_hopper_gemm(job)) return *std::move(step);
+  return lower_plain_gemm(job);
+}
+
+}  // namespace hotgraph::cuda

@@ -1,0 +1,18 @@
+#pragma once
+
+namespace hotgraph::cuda {
+
+/// What code generation knows of a GPU.
+struct Target {
+  int architecture;  ///< 90 for compute capability 9.0.
+  int multiprocessors;
+  int shared_bytes;                    ///< The most that one block can have.
+  bool has_conditional_graphs = true;  ///< They came with CUDA 12.4's driver.
+
+  bool is_hopper() const { return architecture == 90; }
+  bool has_tf32() const { return is_hopper(); }
+  /// Whether a kernel can start before the previous one ends.
+  bool can_overlap() const { return architecture >= 90; }
+};
+
+}  // namespace hotgraph::cuda
