@@ -54,6 +54,8 @@ struct Accuracy {
   std::string method;
   /// The layers that were widened to meet `max_error`, the most harmful first.
   std::vector<Layer> raised;
+  /// Whether the large FP16 layers of an INT8 engine have 8-bit weights all the same, to keep it small.
+  bool is_compact = false;
   /// The share of the multiply-adds that is in each precision.
   std::map<Precision, double> work;
 };

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "ir/known_values.h"
+#include "ir/ops/sources.h"
 #include "passes/precision/layers.h"
 
 namespace hotgraph::builder {
@@ -38,6 +39,15 @@ std::vector<double> costs_of(const ir::Graph& graph, std::span<const Sample> sam
   const double overhead = 0.25 / static_cast<double>(costs.size());
   for (size_t layer = 0; const double share : shares(graph, weight_count)) costs[layer++] += share / 4 + overhead;
   return costs;
+}
+
+double constant_bytes(const ir::Graph& graph) {
+  double bytes = 0;
+  for (const ir::Node& node : graph.nodes()) {
+    if (const auto* constant = node.as<ir::Constant>()) bytes += static_cast<double>(constant->value.byte_size());
+    for (const ir::Graph& region : node.regions()) bytes += constant_bytes(region);
+  }
+  return bytes;
 }
 
 }  // namespace hotgraph::builder

@@ -1,4 +1,4 @@
-// Each function gives a number for each of layers_of() the graph, at the shapes of the first sample if there is one.
+// A list has a number for each of layers_of() the graph, at the shapes of the first sample if there is one.
 #pragma once
 
 #include "builder/samples.h"
@@ -10,5 +10,8 @@ std::vector<double> work_of(const ir::Graph& graph, std::span<const Sample> samp
 
 /// How much slower and larger the engine gets if that layer is raised, in no unit.
 std::vector<double> costs_of(const ir::Graph& graph, std::span<const Sample> samples);
+
+/// The size of the graph's constants, with those of its regions.
+double constant_bytes(const ir::Graph& graph);
 
 }  // namespace hotgraph::builder

@@ -100,7 +100,7 @@ Mix raise_layers(const Mix& narrow, const Mix& wide, double bound, std::span<con
     (mix.error <= bound ? enough : too_few) = count;
     if (mix.error <= bound) best = std::move(mix);
   }
-  best.raised = wide.raised;
+  best.raised = narrow.raised;
   best.raised.insert(best.raised.end(), layers.begin(), layers.begin() + enough);
   return best;
 }

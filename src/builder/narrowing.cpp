@@ -17,6 +17,10 @@ namespace {
 /// docs/precision.md has the evidence.
 constexpr double kDefaultFloatError = 0.02;
 constexpr double kDefaultIntegerError = 0.05;
+/// Of the FP32 weights. The rest of the file takes it to no more than 30%.
+constexpr double kLargestIntegerEngine = 0.29;
+/// If 8-bit weights alone caused more, nearly every layer would have to be raised to make up for them.
+constexpr double kWeightsShareOfError = 0.8;
 
 class Narrowing {
  public:
@@ -39,8 +43,10 @@ class Narrowing {
       accuracy_.method = "there is no bound";
     } else if (calibration_ && !options_.samples) {
       raise_as_saved(mix);
+      lowering.set_compact(accuracy_.is_compact);
     } else if (auto gauge = make_gauge(lowering)) {
       mix = meet_bound(std::move(mix), lowering, *gauge);
+      if (precision_ == Precision::int8) mix = keep_small(std::move(mix), lowering, *gauge);
       accuracy_.error = mix.error;
     }
     for (const size_t layer : mix.raised) accuracy_.raised.push_back({names_[layer], mix.choices[layer]});
@@ -102,6 +108,7 @@ class Narrowing {
     accuracy_.max_error = options_.max_error.value_or(saved.max_error);
     accuracy_.error = saved.error;
     accuracy_.method = saved.method;
+    accuracy_.is_compact = saved.is_compact;
     accuracy_.work = saved.work;
   }
 
@@ -156,6 +163,27 @@ class Narrowing {
       if (narrowest.error <= accuracy_.max_error) return narrowest;
     }
     return raise_layers(narrowest, wide, accuracy_.max_error, costs_of(signature_.graph, samples_), gauge, rig_);
+  }
+
+  /// If raised layers make an INT8 engine large, they get their 8-bit weights back where the bound leaves room for it.
+  Mix keep_small(Mix mix, passes::Lowering& lowering, Gauge& gauge) {
+    if (mix.raised.empty()) return mix;
+    const auto size_ratio = [&] {
+      return constant_bytes(lowering.lower(mix.choices)) / constant_bytes(signature_.graph);
+    };
+    const double plain = size_ratio();
+    if (plain <= kLargestIntegerEngine) return mix;
+
+    lowering.set_compact(true);
+    Mix wide{mix.choices};
+    std::ranges::replace(wide.choices, Precision::int8, Precision::fp16);
+    accuracy_.is_compact = size_ratio() < plain && (wide.error = gauge.measure(wide.choices).error) <=
+                                                       kWeightsShareOfError * accuracy_.max_error;
+    lowering.set_compact(accuracy_.is_compact);
+    if (!accuracy_.is_compact) return mix;
+    mix.error = gauge.measure(mix.choices).error;
+    if (mix.error <= accuracy_.max_error) return mix;
+    return raise_layers(mix, wide, accuracy_.max_error, costs_of(signature_.graph, samples_), gauge, rig_);
   }
 
   ir::Signature& signature_;

@@ -11,6 +11,7 @@ void store(const Accuracy& accuracy, stored::Accuracy& message) {
   if (accuracy.error) message.set_error(*accuracy.error);
   message.set_max_error(accuracy.max_error);
   message.set_method(accuracy.method);
+  message.set_is_compact(accuracy.is_compact);
   for (const auto& [name, precision] : accuracy.raised) {
     stored::Entry& entry = *message.add_raised();
     entry.set_key(name);
@@ -24,7 +25,7 @@ void store(const Accuracy& accuracy, stored::Accuracy& message) {
 }
 
 Accuracy restore(const stored::Accuracy& message) {
-  Accuracy accuracy{.max_error = message.max_error(), .method = message.method()};
+  Accuracy accuracy{.max_error = message.max_error(), .method = message.method(), .is_compact = message.is_compact()};
   if (message.has_error()) accuracy.error = message.error();
   for (const auto& entry : message.raised())
     accuracy.raised.push_back({entry.key(), enum_named<Precision>(entry.value())});

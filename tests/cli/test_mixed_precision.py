@@ -57,6 +57,38 @@ def test_int8_raises_the_layer_that_loses_most(hotgraph):
     assert "fragile" in hotgraph.succeeds("inspect", "m.hotgraph")
 
 
+def fragile_network(width):
+    """Its second layer reads a small signal on a few large offsets, which leave no steps for it."""
+    net = Network(-1, width)
+    offsets = np.float32(np.arange(width) < 2) * 4000
+    weights = net.weights(width, width) * np.float32(offsets == 0)[:, None]
+    x = net.op("MatMul", net.op("AddV2", net.dense("x", width, width, "first"), offsets), weights, name="fragile")
+    net.op("Identity", x, name="y")
+    return net
+
+
+def test_a_large_raised_layer_keeps_its_8_bit_weights(hotgraph):
+    width = 320
+    model = fragile_network(width).save()
+    np.save("samples.npy", rows(400, width))
+    accuracy = accuracy_of(hotgraph, model, "int8", "--calibrate", "samples.npy", "--ranges", "minmax")
+    assert raised(accuracy) == {"fragile": "fp16"}
+    assert Path("m.hotgraph").stat().st_size < 0.3 * 2 * width * width * 4
+    found = hotgraph.run("m.hotgraph", inputs="samples.npy")["y"]
+    assert relative_error(found, hotgraph.run(model, inputs="samples.npy")["y"]) < 0.05
+
+    hotgraph.succeeds("build", model, "-o", "again.hotgraph", "--precision", "int8", "--calibration", "m.hotgraph")
+    np.testing.assert_array_equal(hotgraph.run("again.hotgraph", inputs="samples.npy")["y"], found)
+
+
+def test_a_tight_bound_matters_more_than_size(hotgraph):
+    width = 320
+    np.save("samples.npy", rows(400, width))
+    words = ["--calibrate", "samples.npy", "--max-error", "0.005"]
+    assert accuracy_of(hotgraph, fragile_network(width).save(), "int8", *words)["error"] <= 0.005
+    assert Path("m.hotgraph").stat().st_size > 0.45 * 2 * width * width * 4
+
+
 def test_a_bound_that_cannot_be_met_names_a_layer(hotgraph):
     # Folding the scale into the weights changes the last bits.
     net = Network(-1, 16)

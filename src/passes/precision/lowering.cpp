@@ -4,10 +4,13 @@
 #include <ranges>
 
 #include "base/bands.h"
+#include "base/dims.h"
 #include "ir/known_values.h"
 #include "ir/ops/linear.h"
+#include "ir/ops/movement.h"
 #include "ir/ops/transformer.h"
 #include "ir/verify.h"
+#include "passes/matching.h"
 #include "passes/passes.h"
 #include "passes/precision/float_weights.h"
 #include "passes/precision/layers.h"
@@ -74,6 +77,9 @@ ir::Graph Lowering::lower(const ir::Graph& graph, Marks& marks, int64_t most_rou
       twins.set(node.outputs(), {quantizer_.add_layer(copy, node)});
     } else if (precision == Precision::fp16 && marks[quantizer_.layer_joined_at(node)] == Precision::int8) {
       twins.set(node.outputs(), {quantizer_.add_join(copy, node)});
+    } else if (has_compact_weights(node, precision)) {
+      builder.precision = precision;
+      twins.set(node.outputs(), {add_compact_layer(builder, node, twins.of(node.input(0)))});
     } else if (embeddings.contains(&node) && fit_in(*wide_constant_of(node.input(0)), embeddings.at(&node))) {
       builder.precision = Precision::fp32;
       twins.set(node.outputs(), {add_lookup(builder, node, twins.of(node.input(1)), embeddings.at(&node))});
@@ -101,9 +107,25 @@ ir::Value* Lowering::add_lookup(ir::Builder& builder, const ir::Node& lookup, ir
     return builder.cast(builder.add(lookup.op(), {builder.constant(table), indices}), DType::float32);
   };
   const ir::Value* table = lookup.input(0);
-  if (precision != Precision::int8) return look_up(rounded(*ir::constant_of(table), precision));
+  const bool is_integer = precision == Precision::int8 || (is_compact_ && lookup.as<ir::Gather>()->axis == 0);
+  if (!is_integer) return look_up(rounded(*ir::constant_of(table), precision));
   if (!tables_.contains(table)) tables_[table] = quantize_table(*ir::constant_of(table));
   return builder.apply(ir::Formula::mul, {look_up(tables_[table].integers), look_up(tables_[table].steps)});
+}
+
+bool Lowering::has_compact_weights(const ir::Node& node, Precision precision) const {
+  // Small layers, such as depthwise ones, save little and are often the ones whose weights round worst.
+  constexpr int64_t kLeastWeights = 1 << 16;
+  return is_compact_ && precision == Precision::fp16 && EightBitValues::suits(node) &&
+         element_count(node.input(1)->dims()) >= kLeastWeights;
+}
+
+ir::Value* Lowering::add_compact_layer(ir::Builder& builder, const ir::Node& layer, ir::Value* x) {
+  if (!compact_weights_.contains(&layer))
+    compact_weights_[&layer] = quantize_weights(layer, std::vector<float>(channels_of(layer.input(0)), 1), {});
+  const auto& [weights, scales, shifts] = compact_weights_[&layer];
+  ir::Value* sums = builder.add(layer.as<ir::Conv>() ? layer.op() : ir::MatMul{}, {x, builder.constant(weights)});
+  return builder.apply(ir::Formula::mul, {sums, builder.constant(Tensor::of({std::ssize(scales)}, scales))});
 }
 
 Tensor Lowering::rounded(const Tensor& weights, Precision precision) {

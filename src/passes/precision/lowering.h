@@ -16,6 +16,8 @@ class Lowering {
 
   /// `precision` for each layer that can take it, and for any other the nearest wider one that it can.
   Choices narrowest(Precision precision);
+  /// In the copies that follow, large FP16 layers and embeddings have 8-bit weights, or no longer do.
+  void set_compact(bool is_compact) { is_compact_ = is_compact; }
   ir::Graph lower(const Choices& choices);
   /// The same, but beside INT8, the huge weights of FP16 layers are left for the device to round. A trial then holds no
   /// third copy of them.
@@ -26,11 +28,15 @@ class Lowering {
   ir::Graph lower(const Choices& choices, int64_t most_rounded);
   ir::Graph lower(const ir::Graph& graph, Marks& marks, int64_t most_rounded);
   ir::Value* add_lookup(ir::Builder& builder, const ir::Node& lookup, ir::Value* indices, Precision precision);
+  bool has_compact_weights(const ir::Node& node, Precision precision) const;
+  ir::Value* add_compact_layer(ir::Builder& builder, const ir::Node& layer, ir::Value* x);
   Tensor rounded(const Tensor& weights, Precision precision);
 
   const ir::Graph& graph_;
   bool is_calibrated_;
+  bool is_compact_ = false;
   Quantizer quantizer_;
+  std::map<const ir::Node*, IntegerWeights> compact_weights_;
   std::map<std::tuple<const std::byte*, int64_t, Precision>, Tensor> rounded_;
   std::map<const ir::Value*, IntegerTable> tables_;
 };
