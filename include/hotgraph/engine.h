@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "hotgraph/accuracy.h"
+#include "hotgraph/profile.h"
 
 namespace hotgraph {
 
@@ -101,6 +102,9 @@ class Engine {
 
   /// Warms up, then times calls on `inputs` for about this long. What they assign is discarded.
   Timing time(const NamedTensors& inputs, std::string_view signature = {}, double seconds = 1.5) const;
+
+  /// The same, but it times each step of a call.
+  Profile profile(const NamedTensors& inputs, std::string_view signature = {}, double seconds = 1) const;
 
   /// Writes an engine file, which runs on any device. A file already there is replaced only by a whole new one.
   /// It holds the variables' present values.

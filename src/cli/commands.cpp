@@ -88,6 +88,11 @@ NamedShapes shapes_of(const NamedTensors& tensors) {
   return shapes;
 }
 
+NamedShapes shapes_to_time(const Signature& signature, const NamedTensors& inputs, const Arguments& arguments) {
+  return arguments.inputs.empty() ? requested_shapes(signature, arguments).front()
+                                  : complete_shapes(signature, shapes_of(inputs));
+}
+
 /// The first extent of the first input that leaves it open, or else of the first input that has one.
 int64_t batch_of(const Signature& signature, const NamedShapes& shapes) {
   std::optional<int64_t> fixed;
@@ -159,8 +164,7 @@ void bench_command(const Arguments& arguments) {
   const Engine engine = compile_for(inputs, arguments);
   const Signature& signature = engine.signature();
   BenchReport report{setup_of(engine), signature.name};
-  report.shapes = arguments.inputs.empty() ? requested_shapes(signature, arguments).front()
-                                           : complete_shapes(signature, shapes_of(inputs));
+  report.shapes = shapes_to_time(signature, inputs, arguments);
   engine.warm_up(report.shapes);
   report.load_s = seconds_since(start);
 
@@ -170,6 +174,18 @@ void bench_command(const Arguments& arguments) {
   report.end_to_end = summarize(report.timing.end_to_end_ms);
   report.batch = batch_of(signature, report.shapes);
   report.items_per_s = 1000 * static_cast<double>(report.batch) / report.end_to_end.median;
+  show(report, arguments);
+}
+
+void profile_command(const Arguments& arguments) {
+  if (!arguments.timeline.empty()) check_writable(arguments.timeline);
+  NamedTensors inputs = read_inputs(arguments);
+  const Engine engine = compile_for(inputs, arguments);
+  const Signature& signature = engine.signature();
+  ProfileReport report{setup_of(engine), signature.name, shapes_to_time(signature, inputs, arguments)};
+  if (arguments.inputs.empty()) inputs = random_inputs(signature, report.shapes);
+  report.profile = engine.profile(inputs, {}, arguments.seconds);
+  if (!arguments.timeline.empty()) write_timeline(arguments.timeline, report);
   show(report, arguments);
 }
 

@@ -19,6 +19,7 @@ struct Arguments {
   /// The nth --shape of each input is in the nth set.
   std::vector<NamedShapes> shapes;
   std::vector<int64_t> batches;
+  std::filesystem::path timeline;
   double seconds = 1.5;
   bool graph = false;
   bool json = false;
@@ -28,6 +29,7 @@ void inspect_command(const Arguments& arguments);
 void run_command(const Arguments& arguments);
 void build_command(const Arguments& arguments);
 void bench_command(const Arguments& arguments);
+void profile_command(const Arguments& arguments);
 void eval_command(const Arguments& arguments);
 
 }  // namespace hotgraph::cli

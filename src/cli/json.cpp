@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <fstream>
 
 #include <nlohmann/json.hpp>
 
@@ -47,6 +48,30 @@ void to_json(Json& json, const Scores& scores) {
   for (const auto& [label, iou] : scores.class_iou) json["class_iou"][std::to_string(label)] = iou;
 }
 
+void to_json(Json& json, const StepProfile& step) {
+  json = {{"name", cli::title_of(step)},
+          {"layers", step.layers},
+          {"ops", step.ops},
+          {"tactic", step.tactic},
+          {"inputs", step.inputs},
+          {"outputs", step.outputs},
+          {"arithmetic", step.arithmetic},
+          {"runs", step.runs},
+          {"kernels", step.kernels},
+          {"us", step.us},
+          {"floor_us", step.floor_us},
+          {"flops", step.flops},
+          {"bytes", step.bytes}};
+  for (const char* tensors : {"inputs", "outputs"}) {
+    for (Json& tensor : json[tensors]) tensor.erase("name");
+  }
+}
+
+void to_json(Json& json, const Rates& rates) {
+  json = {{"flops_per_s", Json::object()}, {"bytes_per_s", rates.bytes_per_s}};
+  for (const auto& [precision, rate] : rates.flops_per_s) json["flops_per_s"][to_string(precision)] = rate;
+}
+
 namespace cli {
 
 void to_json(Json& json, const BuildReport::Tuned& tuned) {
@@ -60,7 +85,9 @@ void to_json(Json& json, const Latency& latency) {
 namespace {
 
 /// In ASCII, so that no name from a model can steer a terminal.
-void print(const Json& json) { std::puts(json.dump(2, ' ', true, Json::error_handler_t::replace).c_str()); }
+std::string text_of(const Json& json) { return json.dump(2, ' ', true, Json::error_handler_t::replace); }
+
+void print(const Json& json) { std::puts(text_of(json).c_str()); }
 
 void print(const Setup& setup, const Json& rest) {
   Json json = {{"device", setup.device}, {"precision", setup.precision}, {"arithmetic", setup.arithmetic}};
@@ -106,6 +133,33 @@ void print_json(const BenchReport& report) {
                        {"kernels", report.timing.kernels},
                        {"host_ops", report.timing.host_ops},
                        {"host_syncs", report.timing.host_syncs}});
+}
+
+void print_json(const ProfileReport& report) {
+  print(report.setup, {{"signature", report.signature},
+                       {"shapes", report.shapes},
+                       {"compute_ms", report.profile.compute_ms},
+                       {"attainable", report.profile.attainable},
+                       {"steps", report.profile.steps}});
+}
+
+void write_timeline(const std::filesystem::path& path, const ProfileReport& report) {
+  Json events = Json::array();
+  events.push_back({{"name", "process_name"}, {"ph", "M"}, {"pid", 0}, {"args", {{"name", report.setup.device}}}});
+  for (double start = 0; const StepProfile& step : report.profile.steps) {
+    if (step.runs == 0) continue;
+    events.push_back({{"name", title_of(step)},
+                      {"ph", "X"},
+                      {"pid", 0},
+                      {"tid", 0},
+                      {"ts", start},
+                      {"dur", step.us},
+                      {"args", step}});
+    start += step.us;
+  }
+  std::ofstream file(path);
+  file << text_of({{"traceEvents", events}}) << '\n';
+  if (!file.flush()) throw Error("cannot write '" + path.string() + "'");
 }
 
 void print_json(const EvalReport& report) {

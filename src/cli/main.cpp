@@ -52,8 +52,7 @@ void add_build(CLI::App& app, Arguments& arguments) {
   command.callback([&] { build_command(arguments); });
 }
 
-void add_bench(CLI::App& app, Arguments& arguments) {
-  CLI::App& command = add_command(app, "bench", "Tune a model and time it", arguments);
+void add_timing_options(CLI::App& command, Arguments& arguments) {
   add_device_options(command, arguments.runtime);
   add_shape_options(command, arguments, "N");
   command.add_option("--inputs", arguments.inputs, "Real inputs, in place of random ones")
@@ -64,9 +63,24 @@ void add_bench(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(0.0, 3600.0).description(""));
   add_accuracy_options(command, arguments);
   add_data_options(command, arguments.eval.data);
+}
+
+void add_bench(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, "bench", "Tune a model and time it", arguments);
+  add_timing_options(command, arguments);
   command.callback([&] {
     expect_one_shape(arguments, "bench");
     bench_command(arguments);
+  });
+}
+
+void add_profile(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, "profile", "Tune a model and time each of its layers", arguments);
+  command.add_option("--timeline", arguments.timeline, "Where a trace goes, in Chrome's format")->type_name("T.json");
+  add_timing_options(command, arguments);
+  command.callback([&] {
+    expect_one_shape(arguments, "profile");
+    profile_command(arguments);
   });
 }
 
@@ -102,14 +116,16 @@ int execute(int argc, char** argv) {
   app.require_subcommand(1);
   Arguments arguments;
   arguments.runtime.progress = show_progress;
-  for (const auto add : {add_inspect, add_run, add_build, add_bench, add_eval, add_ops}) add(app, arguments);
+  for (const auto add : {add_inspect, add_run, add_build, add_bench, add_profile, add_eval, add_ops})
+    add(app, arguments);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    const char* cause =
-        app.get_subcommands().empty() ? "expected a command: inspect, run, build, bench, eval or ops" : error.what();
+    const char* cause = app.get_subcommands().empty()
+                            ? "expected a command: inspect, run, build, bench, profile, eval or ops"
+                            : error.what();
     return complain(kWrongUsage, fmt::format("{}\nRun with --help for the usage.", cause));
   } catch (const std::bad_alloc&) {
     return complain(kFailure, "out of host memory");

@@ -60,6 +60,16 @@ struct BenchReport {
   double items_per_s = 0;
 };
 
+struct ProfileReport {
+  Setup setup;
+  std::string signature;
+  NamedShapes shapes;
+  Profile profile;
+};
+
+/// The name of its main layer, or else of its op.
+std::string title_of(const StepProfile& step);
+
 struct EvalReport {
   Setup setup;
   Evaluation evaluation;
@@ -70,12 +80,19 @@ void print_text(const Inspection& report);
 void print_text(const RunReport& report);
 void print_text(const BuildReport& report);
 void print_text(const BenchReport& report);
+void print_text(const ProfileReport& report);
 void print_text(const EvalReport& report);
 
 void print_json(const Inspection& report);
 void print_json(const RunReport& report);
 void print_json(const BuildReport& report);
 void print_json(const BenchReport& report);
+void print_json(const ProfileReport& report);
 void print_json(const EvalReport& report);
+
+/// A row for each step, and then one for each kind of step.
+void print_steps(const Profile& profile);
+/// In Chrome's trace format.
+void write_timeline(const std::filesystem::path& path, const ProfileReport& report);
 
 }  // namespace hotgraph::cli

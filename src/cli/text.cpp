@@ -149,6 +149,19 @@ void print_text(const BenchReport& report) {
   row("host syncs", "{}", timing.host_syncs);
 }
 
+void print_text(const ProfileReport& report) {
+  const Profile& profile = report.profile;
+  print_setup(report.setup);
+  row("inputs", "{}", shapes_text(report.shapes));
+  row("compute", "{:.3f} ms", profile.compute_ms);
+  std::vector<std::string> rates;
+  for (const auto& [precision, rate] : profile.attainable.flops_per_s)
+    rates.push_back(fmt::format("{:.4g} in {}", rate / 1e12, to_string(precision)));
+  if (!rates.empty())
+    row("attainable", "{:.0f} GB/s; TFLOP/s: {}", profile.attainable.bytes_per_s / 1e9, fmt::join(rates, ", "));
+  print_steps(profile);
+}
+
 void print_text(const EvalReport& report) {
   const Evaluation& evaluation = report.evaluation;
   print_setup(report.setup);

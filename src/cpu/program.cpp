@@ -1,11 +1,11 @@
 #include "cpu/program.h"
 
-#include <chrono>
-
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/stopwatch.h"
 #include "host/copy.h"
 #include "host/evaluate.h"
+#include "plan/description.h"
 
 namespace hotgraph::cpu {
 namespace {
@@ -39,8 +39,10 @@ void copy(const Tensor& from, Tensor& to) { host::copy_view(from, ir::View::of(t
 
 class Execution final : public plan::Execution {
  public:
-  Execution(const ir::Graph& graph, std::span<const Kernel> kernels, Frame frame, int threads)
-      : frame_(std::move(frame)),
+  Execution(const ir::Graph& graph, std::span<const plan::Group> groups, std::span<const Kernel> kernels, Frame frame,
+            int threads)
+      : groups_(groups),
+        frame_(std::move(frame)),
         inputs_(frame_.tensors_of(graph.inputs())),
         outputs_(frame_.tensors_of(graph.outputs())),
         threads_(threads) {
@@ -73,9 +75,24 @@ class Execution final : public plan::Execution {
 
   double time_compute(std::span<const Tensor> /*inputs*/) override {
     const ThreadLimit limit(threads_);
-    const auto start = std::chrono::steady_clock::now();
-    compute();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    return milliseconds_of([&] { compute(); });
+  }
+
+  std::vector<StepProfile> profile(double seconds) override {
+    const ThreadLimit limit(threads_);
+    std::vector<std::vector<double>> samples(launches_.size());
+    repeat_for(seconds, [&] {
+      for (size_t index = 0; index < launches_.size(); ++index)
+        samples[index].push_back(milliseconds_of(launches_[index]));
+    });
+    std::vector<StepProfile> steps;
+    for (size_t index = 0; index < launches_.size(); ++index) {
+      StepProfile& step = steps.emplace_back(plan::describe(groups_.subspan(index, 1)));
+      if (step.arithmetic != Precision::int8) step.arithmetic = Precision::fp32;
+      step.kernels = 1;
+      step.us = 1000 * typical(samples[index]);
+    }
+    return steps;
   }
 
  private:
@@ -83,6 +100,7 @@ class Execution final : public plan::Execution {
     for (const Launch& launch : launches_) launch();
   }
 
+  std::span<const plan::Group> groups_;
   Frame frame_;
   std::vector<Tensor> inputs_;
   std::vector<Tensor> outputs_;
@@ -106,8 +124,8 @@ class Program final : public plan::Program {
 
   std::unique_ptr<plan::Execution> instantiate() const override {
     const ThreadLimit limit(device_->threads);
-    return std::make_unique<Execution>(graph_, kernels_, Frame(memory_, groups_, scratchpad_bytes_, device_->ledger),
-                                       device_->threads);
+    return std::make_unique<Execution>(graph_, groups_, kernels_,
+                                       Frame(memory_, groups_, scratchpad_bytes_, device_->ledger), device_->threads);
   }
 
   size_t kernel_count() const override { return kernels_.size(); }

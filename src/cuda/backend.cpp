@@ -5,7 +5,10 @@
 
 #include "base/bands.h"
 #include "base/error.h"
+#include "cuda/profiler.h"
 #include "cuda/tuner.h"
+#include "plan/description.h"
+#include "plan/storage.h"
 #include "plan/weight_cache.h"
 
 namespace hotgraph::cuda {
@@ -61,6 +64,7 @@ class Backend final : public plan::Backend {
   Precision arithmetic_for(Precision precision) const override {
     return precision == Precision::tf32 && !gpu_.target().has_tf32() ? Precision::fp32 : precision;
   }
+  Rates attainable_rates() override { return cuda::attainable_rates(gpu_); }
   Tensor on_host(const Tensor& input) override {
     const Gpu::Scope scope(gpu_);
     return is_on_gpu(input) ? Stream(gpu_).fetch(input) : input;
@@ -87,8 +91,13 @@ class Backend final : public plan::Backend {
     const Tuner::Choices choices = tuner_.choose(blueprint);
     program->overlap = choices.overlap;
     program->tensor_bytes = blueprint.tensor_bytes;
-    for (const Tactic* tactic : choices.tactics) {
-      std::ranges::move(tactic->write(), std::back_inserter(program->kernels));
+    for (size_t index = 0; const Tactic* tactic : choices.tactics) {
+      std::vector<Kernel> kernels = tactic->write();
+      StepProfile& step =
+          program->steps.emplace_back(plan::describe(blueprint.steps[index++].groups, plan::stored_dtype));
+      step.tactic = tactic->name;
+      step.kernels = kernels.size();
+      std::ranges::move(kernels, std::back_inserter(program->kernels));
       program->workspace_bytes = std::max(program->workspace_bytes, tactic->workspace_bytes);
     }
     // Compiling the staples now, beside the others, lets any later shape start at once.

@@ -1,5 +1,7 @@
 #include "cuda/program.h"
 
+#include "cuda/profiler.h"
+
 namespace hotgraph::cuda {
 namespace {
 
@@ -10,7 +12,7 @@ class Execution final : public plan::Execution {
         memory_(program.gpu, program.tensor_bytes + program.workspace_bytes),
         addresses_(addresses_of(memory_, program.tensor_bytes, alarm_.address(), program.weights)),
         stream_(program.gpu),
-        recording_(record_kernels()) {}
+        recording_(record(launches(), program.overlap)) {}
 
   std::vector<Tensor> run_deferring(std::span<const Tensor> inputs, const std::set<size_t>& deferred) override {
     const Gpu::Scope scope(program_.gpu);
@@ -39,16 +41,21 @@ class Execution final : public plan::Execution {
     return stream_.time(recording_);
   }
 
+  std::vector<StepProfile> profile(double seconds) override {
+    const Gpu::Scope scope(program_.gpu);
+    return profile_steps(program_, launches(), stream_, seconds);
+  }
+
   bool has_overflowed() const override { return alarm_.is_set(); }
 
  private:
   CUdeviceptr address_of(const Buffer& buffer) const { return addresses_[buffer.allocation] + buffer.offset; }
 
-  Recording record_kernels() const {
+  std::vector<Launch> launches() const {
     std::vector<Launch> launches;
     for (const Kernel& kernel : program_.kernels)
       launches.emplace_back(kernel, program_.library, program_.gpu.target(), addresses_);
-    return record(launches, program_.overlap);
+    return launches;
   }
 
   const Program& program_;

@@ -13,16 +13,18 @@ std::vector<CUdeviceptr> addresses_of(const Allocation& own, size_t tensor_bytes
 
 /// A blueprint with its tactics chosen, its kernels loaded and its weights on the GPU.
 struct Program final : plan::Program {
-  Program(Gpu& gpu, const Library& library) : gpu(gpu), library(library) {}
+  Program(Gpu& gpu, Library& library) : gpu(gpu), library(library) {}
 
   std::unique_ptr<plan::Execution> instantiate() const override;
   size_t kernel_count() const override { return kernels.size(); }
   size_t buffer_bytes() const override { return tensor_bytes + workspace_bytes; }
 
   Gpu& gpu;
-  const Library& library;
+  Library& library;
   Weights weights;
   std::vector<Kernel> kernels;
+  /// Each takes its number of `kernels`, in turn.
+  std::vector<StepProfile> steps;
   /// Whether a kernel may start before the previous one ends.
   bool overlap = false;
   size_t tensor_bytes = 0;

@@ -1,11 +1,11 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/stopwatch.h"
 #include "data/metrics.h"
 #include "data/reader.h"
 #include "data/verdict.h"
 #include "runtime/engine_file.h"
-#include "runtime/stopwatch.h"
 
 namespace hotgraph {
 namespace data {
@@ -21,7 +21,7 @@ class Timer {
     NamedShapes shapes;
     for (const auto& [name, tensor] : inputs) shapes[name] = tensor.shape();
     Calls& calls = seen_.insert(shapes).second ? first_ : later_;
-    const runtime::Stopwatch stopwatch;
+    const Stopwatch stopwatch;
     NamedTensors outputs = in_context([&] { return batch.samples[0].origin; }, [&] { return engine.run(inputs); });
     calls.total_ms += calls.each_ms.emplace_back(stopwatch.milliseconds());
     calls.samples += batch.size();
@@ -159,7 +159,7 @@ Evaluation evaluate(const std::filesystem::path& model, const EvalOptions& optio
     return data::compile_reference(path, engine.signature(), model_options, runtime);
   };
 
-  const runtime::Stopwatch stopwatch;
+  const Stopwatch stopwatch;
   data::Reader reader(std::move(request));
   data::Evaluator evaluator(engine, options, make_reference, reader.source().class_folders);
   while (const std::optional<data::Batch> batch = reader.next()) {

@@ -1,1 +1,1 @@
-hotgraph_layer(plan USES hotgraph_ir)
+hotgraph_layer(plan USES hotgraph_ir PRIVATE hotgraph_passes)

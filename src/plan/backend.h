@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "hotgraph/profile.h"
 #include "ir/graph.h"
 #include "plan/budget.h"
 
@@ -28,6 +29,9 @@ class Execution {
   /// Computes again on `inputs`, which run() has just been given and so are on the device, and leaves the results
   /// there. Returns the milliseconds that it took.
   virtual double time_compute(std::span<const Tensor> inputs) = 0;
+
+  /// The same, again and again for about this long, to time each step. Floors are left for the caller to fill in.
+  virtual std::vector<StepProfile> profile(double /*seconds*/) { return {}; }
 
   /// Whether, in the last run, a value that was stored in float16 to save time came out infinite or NaN.
   virtual bool has_overflowed() const { return false; }
@@ -69,6 +73,8 @@ class Backend {
 
   /// What it computes layers of this precision in: that one, or the nearest wider one that the device has.
   virtual Precision arithmetic_for(Precision precision) const { return precision; }
+
+  virtual Rates attainable_rates() { return {}; }
 
   /// Whether compile() takes this node, whose operands and results all have static shapes.
   virtual bool supports(const ir::Node& node) const = 0;

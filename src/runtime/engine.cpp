@@ -2,12 +2,12 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/stopwatch.h"
 #include "runtime/calibration_file.h"
 #include "runtime/core.h"
 #include "runtime/engine_file.h"
 #include "runtime/inputs.h"
 #include "runtime/slices.h"
-#include "runtime/stopwatch.h"
 
 namespace hotgraph {
 namespace {
@@ -28,12 +28,10 @@ NamedTensors execute(runtime::Core& core, const NamedTensors& inputs, std::strin
   return outputs;
 }
 
-/// What `measure` returns, over at least `count` calls and at least this long.
-std::vector<double> sample(size_t count, double seconds, const std::function<double()>& measure) {
+/// What `measure` returns, over about this long.
+std::vector<double> sample(double seconds, const std::function<double()>& measure) {
   std::vector<double> samples;
-  for (const runtime::Stopwatch elapsed; samples.size() < count || elapsed.milliseconds() < 1000 * seconds;) {
-    samples.push_back(measure());
-  }
+  repeat_for(seconds, [&] { samples.push_back(measure()); });
   return samples;
 }
 
@@ -69,22 +67,16 @@ void Engine::warm_up(const NamedShapes& shapes, std::string_view signature) cons
 }
 
 Timing Engine::time(const NamedTensors& inputs, std::string_view signature, double seconds) const {
-  constexpr size_t kFewestSamples = 3;
   const size_t index = index_of(*core_, signature);
   const std::vector<Tensor> ordered = runtime::ordered_inputs(signatures()[index], inputs);
   core_->warm_up(index, runtime::shapes_of(ordered));
-  const auto time_call = [&] {
-    const runtime::Stopwatch stopwatch;
-    execute(*core_, inputs, signature, false);
-    return stopwatch.milliseconds();
-  };
+  const auto time_call = [&] { return milliseconds_of([&] { execute(*core_, inputs, signature, false); }); };
   // The first calls fault pages in and raise the device's clocks.
-  sample(1, 0.2 * seconds, time_call);
+  sample(0.2 * seconds, time_call);
 
   Timing timing;
-  timing.end_to_end_ms = sample(kFewestSamples, 0.4 * seconds, time_call);
-  core_->time(index, ordered,
-              [&](const auto& timer) { timing.compute_ms = sample(kFewestSamples, 0.4 * seconds, timer); });
+  timing.end_to_end_ms = sample(0.4 * seconds, time_call);
+  core_->time(index, ordered, [&](const auto& timer) { timing.compute_ms = sample(0.4 * seconds, timer); });
   runtime::Tally tally;
   execute(*core_, inputs, signature, false, &tally);
   timing.kernels = tally.kernels;
@@ -94,6 +86,20 @@ Timing Engine::time(const NamedTensors& inputs, std::string_view signature, doub
     timing.host_syncs = tally.waits;
   }
   return timing;
+}
+
+Profile Engine::profile(const NamedTensors& inputs, std::string_view signature, double seconds) const {
+  const size_t index = index_of(*core_, signature);
+  Profile profile{.attainable = core_->backend().attainable_rates()};
+  core_->time(index, runtime::ordered_inputs(signatures()[index], inputs),
+              [&](const auto& timer) { profile.compute_ms = typical(sample(0.25 * seconds, timer)); });
+  runtime::Tally tally;
+  execute(*core_, inputs, signature, false, &tally);
+  runtime::Profiler profiler(0.75 * seconds, tally.kernels);
+  tally.profiler = &profiler;
+  execute(*core_, inputs, signature, false, &tally);
+  profile.steps = profiler.steps(profile.attainable);
+  return profile;
 }
 
 void Engine::save(const std::filesystem::path& path) const {

@@ -1,7 +1,7 @@
 #include "runtime/pipeline.h"
 
+#include "base/stopwatch.h"
 #include "plan/late.h"
-#include "runtime/stopwatch.h"
 
 namespace hotgraph::runtime {
 namespace {
@@ -19,12 +19,6 @@ Tensors gather(const Tensors& slots, const plan::Slots& wanted) {
 /// A CPU's program would leave a region to the evaluator, and steering from the host costs it no wait.
 bool is_for_backend(const ir::Node& node, const plan::Backend& backend) {
   return backend.supports(node) && (backend.is_accelerator() || node.regions().empty() || !plan::has_heavy_work(node));
-}
-
-double time_step(Step& step, std::span<const Tensor> operands) {
-  const Stopwatch stopwatch;
-  step.run(operands, nullptr);
-  return stopwatch.milliseconds();
 }
 
 }  // namespace
@@ -63,7 +57,8 @@ std::function<double()> Pipeline::compute_timer(std::span<const Tensor> inputs) 
     for (size_t index = 0; index < workers_.size(); ++index) {
       const Tensors operands = gather(slots, stages_.stages[index].inputs);
       const std::unique_ptr<Step>& step = workers_[index].step;
-      milliseconds += step ? time_step(*step, operands) : (*context)[index]->time_compute(operands);
+      milliseconds +=
+          step ? milliseconds_of([&] { step->run(operands, nullptr); }) : (*context)[index]->time_compute(operands);
     }
     return milliseconds;
   };
@@ -143,6 +138,8 @@ Tensors Pipeline::run_stages(const Context& context, std::span<const Tensor> inp
     if (program && tally) {
       tally->kernels += program->kernel_count();
       ++tally->waits;
+      const auto measure = [&](double seconds) { return context[index]->profile(seconds); };
+      if (tally->profiler) tally->profiler->add(program.get(), program->kernel_count(), measure);
     }
   }
   return slots;

@@ -2,12 +2,14 @@
 
 #include "base/dims.h"
 #include "base/error.h"
+#include "base/stopwatch.h"
 #include "host/control.h"
 #include "host/evaluate.h"
 #include "ir/builder.h"
 #include "ir/known_values.h"
 #include "ir/ops/sources.h"
 #include "passes/passes.h"
+#include "plan/description.h"
 #include "plan/late.h"
 #include "runtime/plan_cache.h"
 #include "runtime/slices.h"
@@ -25,10 +27,23 @@ class HostStep final : public Step {
         if (!node.as<ir::Constant>()) tally->host_ops.emplace(node.op().name());
       }
     }
+    if (tally && tally->profiler)
+      tally->profiler->add(this, 0, [&](double seconds) { return profile(operands, seconds); });
     return host::evaluate(graph_, operands);
   }
 
  private:
+  std::vector<StepProfile> profile(std::span<const Tensor> operands, double seconds) const {
+    std::vector<const ir::Node*> nodes;
+    for (const ir::Node& node : graph_.nodes()) nodes.push_back(&node);
+    std::vector<double> samples;
+    repeat_for(seconds, [&] { samples.push_back(milliseconds_of([&] { host::evaluate(graph_, operands); })); });
+    StepProfile step = plan::name_step(nodes);
+    step.tactic = "host";
+    step.us = 1000 * typical(samples);
+    return {step};
+  }
+
   const ir::Graph& graph_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "plan/backend.h"
 #include "plan/stages.h"
+#include "runtime/profiler.h"
 
 namespace hotgraph::runtime {
 
@@ -15,6 +16,7 @@ struct Tally {
   size_t waits = 0;                ///< For the back end.
   std::set<std::string> host_ops;  ///< The types of the ops that ran outside it.
   bool has_overflowed = false;     ///< Whether it had to start again in float32.
+  Profiler* profiler = nullptr;    ///< If there is one, it is shown each stage that runs.
 };
 
 /// Thrown when float16 has overflowed in a program. It is not an Error, because the call starts again in float32.

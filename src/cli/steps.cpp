@@ -1,0 +1,122 @@
+// A profile as a table.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "reports.h"
+#include "terminal.h"
+
+namespace hotgraph::cli {
+namespace {
+
+using Row = std::vector<std::string>;
+
+/// The columns before these hold numbers.
+constexpr size_t kFirstTextColumn = 6;
+
+void print_table(const std::vector<Row>& rows) {
+  // One long name should not push every row's last columns aside.
+  constexpr size_t kWidestColumn = 40;
+  std::vector<size_t> widths(rows[0].size());
+  for (const Row& row : rows) {
+    for (size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], std::min(row[column].size(), kWidestColumn));
+  }
+  fmt::println("");
+  for (const Row& row : rows) {
+    std::string line;
+    for (size_t column = 0; column < row.size(); ++column) {
+      line += column < kFirstTextColumn ? fmt::format("{:>{}}  ", row[column], widths[column])
+                                        : fmt::format("{:<{}}  ", row[column], widths[column]);
+    }
+    fmt::println("{}", printable(line.erase(line.find_last_not_of(' ') + 1)));
+  }
+}
+
+Row heading(const Row& texts) {
+  Row row = {"us", "share", "floor", "TFLOP/s", "GB/s", "kernels"};
+  row.insert(row.end(), texts.begin(), texts.end());
+  return row;
+}
+
+Row row_of(const StepProfile& step, double total_us, const Row& texts) {
+  const auto ratio = [](double amount, double whole, int decimals) {
+    return amount > 0 && whole > 0 ? fmt::format("{:.{}f}", amount / whole, decimals) : "-";
+  };
+  Row row = {fmt::format("{:.1f}", step.us),      fmt::format("{:.1f}%", total_us > 0 ? 100 * step.us / total_us : 0),
+             ratio(step.floor_us, 1, 1),          ratio(step.flops, 1e6 * step.us, step.flops < 1e7 * step.us ? 2 : 0),
+             ratio(step.bytes, 1e3 * step.us, 0), std::to_string(step.kernels)};
+  row.insert(row.end(), texts.begin(), texts.end());
+  return row;
+}
+
+std::string tensors_text(const std::vector<TensorSpec>& tensors) {
+  constexpr size_t kMostTensors = 4;
+  Row words;
+  for (const TensorSpec& tensor : std::span(tensors).first(std::min(tensors.size(), kMostTensors)))
+    words.push_back(fmt::format("{}[{}]", name_of(tensor.dtype), fmt::join(tensor.shape.dims(), ",")));
+  return fmt::format("{}{}", fmt::join(words, " "), tensors.size() > kMostTensors ? " ..." : "");
+}
+
+std::string ops_text(const Row& ops) {
+  constexpr size_t kMostOps = 5;
+  const size_t shown = std::min(ops.size(), kMostOps);
+  return fmt::format("{}{}", fmt::join(std::span(ops).first(shown), " "),
+                     shown < ops.size() ? fmt::format(" +{}", ops.size() - shown) : "");
+}
+
+std::string kind_of(const StepProfile& step) { return step.ops.empty() ? "control flow" : step.ops.front(); }
+
+/// The longest scope, such as "StatefulPartitionedCall/model/", that most layers are in.
+std::string common_scope(const std::vector<StepProfile>& steps) {
+  std::map<std::string, size_t> counts;
+  for (const StepProfile& step : steps) {
+    const std::string title = title_of(step);
+    for (size_t end = title.find('/'); end != std::string::npos; end = title.find('/', end + 1))
+      ++counts[title.substr(0, end + 1)];
+  }
+  std::string scope;
+  for (const auto& [each, count] : counts) {
+    if (count > 1 && 2 * count > steps.size()) scope = each;
+  }
+  return scope;
+}
+
+void add(StepProfile& sum, const StepProfile& step) {
+  sum.kernels += step.kernels;
+  for (const auto figure : {&StepProfile::us, &StepProfile::floor_us, &StepProfile::flops, &StepProfile::bytes})
+    sum.*figure += step.*figure;
+}
+
+}  // namespace
+
+std::string title_of(const StepProfile& step) { return step.layers.empty() ? kind_of(step) : step.layers.front(); }
+
+void print_steps(const Profile& profile) {
+  StepProfile total;
+  std::map<std::string, StepProfile> sums;
+  for (const StepProfile& step : profile.steps) {
+    add(total, step);
+    add(sums[step.tactic == "host" ? step.tactic : kind_of(step)], step);
+  }
+
+  const std::string scope = common_scope(profile.steps);
+  std::vector<Row> rows = {heading({"layer", "ops", "tactic", "tensors"})};
+  for (const StepProfile& step : profile.steps) {
+    if (step.runs == 0) continue;
+    const std::string tensors =
+        step.outputs.empty() ? "" : tensors_text(step.inputs) + " -> " + tensors_text(step.outputs);
+    std::string title = title_of(step);
+    if (title.starts_with(scope)) title.erase(0, scope.size());
+    rows.push_back(row_of(step, total.us, {title, ops_text(step.ops), step.tactic, tensors}));
+  }
+  print_table(rows);
+
+  std::vector<std::pair<std::string, StepProfile>> kinds(sums.begin(), sums.end());
+  std::ranges::stable_sort(kinds, std::greater(), [](const auto& kind) { return kind.second.us; });
+  kinds.emplace_back("total", total);
+  rows = {heading({"first op"})};
+  for (const auto& [kind, sum] : kinds) rows.push_back(row_of(sum, total.us, {kind}));
+  print_table(rows);
+}
+
+}  // namespace hotgraph::cli
