@@ -74,15 +74,16 @@ struct Compiler::Nvrtc {
   }
 };
 
-Compiler::Compiler(int architecture, int newest_version, DiskCache cache)
+Compiler::Compiler(int architecture, int target_architecture, int newest_version, DiskCache cache)
     : nvrtc_(std::make_shared<const Nvrtc>(load_nvrtc(architecture, newest_version))),
       architecture_flag_(fmt::format("-arch=sm_{}{}", architecture, architecture == 90 ? "a" : "")),
+      target_flag_(fmt::format("-DHOTGRAPH_TARGET_ARCH={}0", target_architecture)),
       cache_(std::move(cache)) {
   int major = 0;
   int minor = 0;
   nvrtc_->check(nvrtc_->version(&major, &minor));
   require(major > 12 || minor >= 4, "NVRTC {}.{} is too old: 12.4 or later is needed", major, minor);
-  std::string inputs = fmt::format("{}.{} {} {}", major, minor, architecture_flag_, kFlags);
+  std::string inputs = fmt::format("{}.{} {} {} {}", major, minor, architecture_flag_, target_flag_, kFlags);
   for (const Header& header : kHeaders) inputs += header.text;
   fingerprint_ = digest(inputs);
 }
@@ -103,7 +104,7 @@ std::string Compiler::compile(const std::string& source) const {
   const std::unique_ptr<nvrtcProgram, decltype(Nvrtc::destroy)> owner(&program, nvrtc_->destroy);
 
   std::vector<const char*> flags(kFlags.begin(), kFlags.end());
-  flags.push_back(architecture_flag_.c_str());
+  flags.insert(flags.end(), {architecture_flag_.c_str(), target_flag_.c_str()});
   if (nvrtc_->compile(program, static_cast<int>(flags.size()), flags.data()) != NVRTC_SUCCESS) {
     fail("NVRTC cannot compile a kernel: {}\n{}", nvrtc_->fetch(program, nvrtc_->log_size, nvrtc_->log).c_str(),
          source);

@@ -13,8 +13,9 @@ namespace hotgraph::cuda {
 /// NVRTC, loaded at run time, behind the disk cache. It needs no GPU, and threads may share it.
 class Compiler {
  public:
-  /// `newest_version` is the latest major version of CUDA whose code the driver can load.
-  Compiler(int architecture, int newest_version, DiskCache cache);
+  /// The code runs on `architecture`, and uses only what `target_architecture` has. `newest_version` is the latest
+  /// major version of CUDA whose code the driver can load.
+  Compiler(int architecture, int target_architecture, int newest_version, DiskCache cache);
 
   /// The machine code of a generated kernel.
   std::string compile(const std::string& source) const;
@@ -29,6 +30,7 @@ class Compiler {
 
   std::shared_ptr<const Nvrtc> nvrtc_;
   std::string architecture_flag_;
+  std::string target_flag_;
   std::string fingerprint_;
   DiskCache cache_;
 };

@@ -1,6 +1,7 @@
 #include "cuda/gpu.h"
 
 #include <array>
+#include <cstdlib>
 
 #include "base/dims.h"
 #include "base/error.h"
@@ -23,13 +24,14 @@ Gpu::Gpu(int ordinal, plan::Budget& budget) : ordinal_(ordinal), budget_(budget)
     driver().device_attribute(&value, which, device);
     return value;
   };
-  target_ = {attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
-                 attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-             attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+  architecture_ = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
+                  attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  target_ = {architecture_, attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
              attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)};
   driver().version(&cuda_version_);
   target_.has_conditional_graphs = cuda_version_ >= 12040;
   cuda_version_ /= 1000;
+  if (const char* older = std::getenv("HOTGRAPH_GPU_ARCHITECTURE"); older && *older) target_ = target_.posing_as(older);
   // Never released: the next engine would pay a tenth of a second to make it again.
   driver().retain_context(&context_, device);
 }

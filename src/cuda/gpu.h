@@ -26,6 +26,8 @@ class Gpu {
 
   int ordinal() const { return ordinal_; }
   const std::string& name() const { return name_; }
+  int architecture() const { return architecture_; }
+  /// What kernels are written for: this GPU, or the older one that $HOTGRAPH_GPU_ARCHITECTURE names.
   const Target& target() const { return target_; }
   /// The major version of CUDA that the driver supports.
   int cuda_version() const { return cuda_version_; }
@@ -39,6 +41,7 @@ class Gpu {
   int ordinal_;
   plan::Budget& budget_;
   std::string name_;
+  int architecture_ = 0;
   Target target_{};
   int cuda_version_ = 0;
   CUcontext context_ = nullptr;

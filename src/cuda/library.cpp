@@ -3,7 +3,8 @@
 namespace hotgraph::cuda {
 
 Library::Library(const Gpu& gpu, const DiskCache& cache)
-    : shared_bytes_(gpu.target().shared_bytes), compiler_(gpu.target().architecture, gpu.cuda_version(), cache) {}
+    : shared_bytes_(gpu.target().shared_bytes),
+      compiler_(gpu.architecture(), gpu.target().architecture, gpu.cuda_version(), cache) {}
 
 bool Library::has(const Kernel& kernel) const {
   const std::scoped_lock lock(mutex_);

@@ -31,7 +31,7 @@ class Sources {
 
   void expect_to_compile() const {
     ASSERT_FALSE(sources_.empty());
-    const Compiler compiler(target_.architecture, kCudaVersion, DiskCache::of_user());
+    const Compiler compiler(target_.architecture, target_.architecture, kCudaVersion, DiskCache::of_user());
     for (const std::string& code : compiler.compile_all(std::vector(sources_.begin(), sources_.end()), {})) {
       EXPECT_TRUE(code.starts_with("\177ELF"));
     }

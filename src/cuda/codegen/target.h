@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 namespace hotgraph::cuda {
 
 /// What code generation knows of a GPU.
@@ -13,6 +15,9 @@ struct Target {
   bool has_tf32() const { return is_hopper(); }
   /// Whether a kernel can start before the previous one ends.
   bool can_overlap() const { return architecture >= 90; }
+
+  /// This GPU within the limits of an older architecture, such as "86". Throws if that is unknown or newer.
+  Target posing_as(std::string_view older) const;
 };
 
 }  // namespace hotgraph::cuda

@@ -1,6 +1,15 @@
 // Precedes every kernel. TensorFlow and PyTorch each pin a release of NVRTC, so an old one may be all there is.
 #pragma once
 
+// Code for an older GPU takes that one's branches, even where it is compiled for a newer one.
+#undef __CUDA_ARCH__
+#define __CUDA_ARCH__ HOTGRAPH_TARGET_ARCH
+
+#if __CUDA_ARCH__ < 700
+#undef __grid_constant__
+#define __grid_constant__
+#endif
+
 #if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 9
 namespace hotgraph::cuda {
 
