@@ -1,4 +1,4 @@
-"""Times hotgraph beside the fastest other GPU runtimes, in FP16. With no GPU, times it alone on the CPU, in FP32."""
+"""Times hotgraph beside the fastest other GPU runtimes. With no GPU, times it alone on the CPU."""
 
 import argparse
 import shutil
@@ -6,20 +6,28 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.nets import NETS
+from benchmarks.nets import NETS, find_net
 from benchmarks.results import HOTGRAPH, PEERS, Results
 from benchmarks.runtimes import ROOT, time_hotgraph, time_peer
+
+PRECISIONS = ["fp32", "tf32", "fp16", "int8"]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--nets", nargs="+", choices=NETS, default=["resnet50"], help="default: resnet50")
+    parser.add_argument("--nets", nargs="+", default=["resnet50"], metavar="NET[@SIZE]", help=", ".join(NETS))
+    parser.add_argument("--precision", choices=PRECISIONS, help="default: fp16, or fp32 on the CPU")
     parser.add_argument("--batches", nargs="+", type=int, metavar="N", help="default: 1 8 128, or 1 8 on the CPU")
     parser.add_argument("--peers", nargs="*", choices=PEERS, help="default: all on a GPU; name none for hotgraph alone")
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda" if shutil.which("nvidia-smi") else "cpu")
     parser.add_argument("--hotgraph", default=str(ROOT / "build/bin/hotgraph"), metavar="PATH", help="the command")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here, after each timing")
     args = parser.parse_args()
+    try:
+        for net in args.nets:
+            find_net(net)
+    except ValueError as error:
+        parser.error(str(error))
     on_gpu = args.device == "cuda"
     if not shutil.which(args.hotgraph):
         parser.error(f"{args.hotgraph} is not there; run `make` first")
@@ -28,16 +36,16 @@ def parse_arguments() -> argparse.Namespace:
     if args.peers is None:
         args.peers = list(PEERS) if on_gpu else []
     args.batches = args.batches or ([1, 8, 128] if on_gpu else [1, 8])
+    args.precision = args.precision or ("fp16" if on_gpu else "fp32")
     return args
 
 
 def main() -> int:
     args = parse_arguments()
-    precision = "fp16" if args.device == "cuda" else "fp32"
-    bench = [args.hotgraph, "bench", "--device", args.device, "--precision", precision]
-    runtimes = {HOTGRAPH: time_hotgraph(bench, args.nets, args.batches)}
-    runtimes |= {peer: time_peer(peer, args.nets, args.batches) for peer in args.peers}
-    results = Results(precision)
+    bench = [args.hotgraph, "bench", "--device", args.device]
+    runtimes = {HOTGRAPH: time_hotgraph(bench, args.precision, args.nets, args.batches)}
+    runtimes |= {peer: time_peer(peer, args.precision, args.nets, args.batches) for peer in args.peers}
+    results = Results(args.precision)
     try:
         for runtime, timings in runtimes.items():
             for timing in timings:
