@@ -123,19 +123,25 @@ std::vector<Tensor> make(const ir::OverlapSuppression& op, const ir::Node& /*nod
 }
 
 void fill(const ir::CropAndResize& op, Inputs inputs, Tensor& result) {
-  const Tensor images = inputs[0].aligned();
+  std::vector<Tensor> batches;
+  std::vector<std::pair<size_t, int64_t>> images;  // The batch that each is in, and its place there.
+  for (const size_t operand : ir::CropAndResize::image_operands(inputs.size())) {
+    for (int64_t place = 0; place < inputs[operand].shape()[0]; ++place) images.emplace_back(batches.size(), place);
+    batches.push_back(inputs[operand].aligned());
+  }
   const Tensor boxes = inputs[1].aligned();
-  const Dims& shape = images.shape();
   const Dims sources = to_ints(inputs[2]);
   for (const int64_t source : sources) {
-    require(source >= 0 && source < shape[0], "image {} is not in [0, {})", source, shape[0]);
+    require(source >= 0 && source < std::ssize(images), "image {} is not in [0, {})", source, images.size());
   }
   const auto [crops, height, row_size] = split_at(result.shape(), 1);
   const int64_t width = result.shape()[2];
   parallel_for(crops * height, 4 * row_size, [&](int64_t begin, int64_t end) {
     for (int64_t item = begin; item < end; ++item) {
       const float* box = &boxes.values<float>()[item / height * 4];
-      const float* image = &images.values<float>()[sources[item / height] * (images.size() / shape[0])];
+      const auto [batch, place] = images[sources[item / height]];
+      const Dims& shape = batches[batch].shape();
+      const float* image = &batches[batch].values<float>()[place * (batches[batch].size() / shape[0])];
       const CroppedAxis down = CroppedAxis::of(box[0], box[2], shape[1], height);
       const CroppedAxis across = CroppedAxis::of(box[1], box[3], shape[2], width);
       float* pixel = &result.mutable_values<float>()[item * row_size];

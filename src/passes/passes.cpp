@@ -89,7 +89,8 @@ ir::Graph specialize(const ir::Graph& graph, std::span<const Dims> input_shapes)
   if (std::ranges::any_of(copy.nodes(), &ir::Node::has_effects)) run(copy, "checks", Rules{hoist_assert});
   // Until its shapes had folded, a pattern's values had readers outside it.
   run(copy, "fusion", kFusions);
-  run(copy, "epilogues", {transpose_to_reshape, sink_reshape});
+  run(copy, "crops", Rules{merge_crops, gather_before_cropping});
+  run(copy, "epilogues", {transpose_to_reshape, split_to_slices, sink_reshape});
   run(copy, "common subexpressions", merge_common_subexpressions);
   return copy;
 }

@@ -86,6 +86,13 @@ Replacement fuse_softmax(Rewriter& rewriter, const ir::Node& node);
 Replacement fuse_attention(Rewriter& rewriter, const ir::Node& node);
 /// pointwise(reshape(layer)) -> reshape(pointwise(layer)), so that the two can be one kernel. It needs static shapes.
 Replacement sink_reshape(Rewriter& rewriter, const ir::Node& node);
+/// A Split whose parts go on to pointwise ops becomes Slices, each of which can be one kernel with those.
+Replacement split_to_slices(Rewriter& rewriter, const ir::Node& node);
+
+/// concat(crop(a), crop(b)) -> one crop from both images. It needs static shapes.
+Replacement merge_crops(Rewriter& rewriter, const ir::Node& node);
+/// gather(crop(x, boxes)) -> crop(x, gather(boxes)). It needs static shapes.
+Replacement gather_before_cropping(Rewriter& rewriter, const ir::Node& node);
 
 /// Keeps one of each set of nodes that compute the same, equal constants included.
 void merge_common_subexpressions(ir::Graph& graph);

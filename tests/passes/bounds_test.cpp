@@ -1,5 +1,6 @@
 #include "passes/bounds/bounds.h"
 
+#include "base/dims.h"
 #include "host/evaluate.h"
 #include "ir/ops/detection.h"
 #include "ir/ops/indexing.h"
@@ -139,6 +140,28 @@ TEST_F(Bounds, PaddingToAFixedLengthIsStaticAgain) {
   expect_always_bounded({matmul(pad_rows(kept, integer(0), missing), weights({kColumns, 2}))});
   EXPECT_TRUE(bounded->padded.empty());
   EXPECT_EQ(bounded->graph.outputs()[0]->dims(), (Dims{10, 2}));
+}
+
+TEST_F(Bounds, ThePartsOfAPartitionAreNoLongerThanTheWhole) {
+  Value* labels = add(ArgReduce{1}, {x});
+  const auto part = [&](int64_t label) {
+    return gather(x, column(where(apply(Formula::equal, {labels, integer(label)})), 0));
+  };
+  Value* first_part = part(0);
+  expect_always_bounded(
+      {add(Concat{0}, {first_part, part(1), part(3)}), add(Concat{0}, {first_part, part(0), part(2)})});
+  EXPECT_EQ(bounded->graph.outputs()[0]->dims(), Dims{kRows * kColumns});
+  EXPECT_EQ(bounded->graph.outputs()[1]->dims(), Dims{2 * kRows * kColumns});
+}
+
+TEST_F(Bounds, AnOutputWithPaddingInsideMovesByRows) {
+  Value* wide = add(Tile{}, {x, ints({1, 1000})});
+  expect_always_bounded({add(Broadcast{}, {wide, list({integer(2), length(x), integer(kColumns * 1000)})})});
+  for (const Node& node : bounded->graph.nodes()) {
+    if (node.as<Gather>()) {
+      EXPECT_LE(element_count(node.input(1)->dims()), kColumns * 1000);
+    }
+  }
 }
 
 TEST_F(Bounds, AFailedAssumptionIsReported) {

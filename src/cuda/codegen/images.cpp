@@ -6,21 +6,12 @@
 namespace hotgraph::cuda {
 namespace {
 
-/// The sizes of the image that is operand 0, and of the result.
-std::string resampling(KernelWriter& writer, const Job& job) {
+/// The sizes of an operand that holds images, and of the result.
+std::string resampling(KernelWriter& writer, const Job& job, size_t operand = 0) {
   const auto axis = [&](int index) {
-    return ir::WindowAxis{.input = job.operand_dims(0)[index], .output = job.result_dims()[index]};
+    return ir::WindowAxis{.input = job.operand_dims(operand)[index], .output = job.result_dims()[index]};
   };
   return writer.value("Sliding", to_sliding(std::array{axis(1), axis(2)}, job.result_dims()[3]));
-}
-
-Step sampling_step(const Job& job, KernelWriter writer, std::string_view header, std::string_view function,
-                   ir::Interpolation interpolation, std::span<const std::string> arguments) {
-  const Epilogue epilogue = job.epilogue();
-  const int width = widest_access(job.operand(0), {epilogue.access(), epilogue.columns()});
-  const std::string head = fmt::format("{}<{}, {}>({}, at)", function, interpolation == ir::Interpolation::linear,
-                                       width, fmt::join(arguments, ", "));
-  return only({map_kernel(std::move(writer), epilogue, width, header, head)});
 }
 
 }  // namespace
@@ -34,45 +25,30 @@ Step lower_resize(const Job& job) {
                                                    op.align_corners, op.half_pixel_centers));
   };
   const std::array arguments = {writer.input(job.operand(0)), resampling(writer, job), axis(1), axis(2)};
-  return sampling_step(job, std::move(writer), "resize.cuh", "read_resized", op.interpolation, arguments);
+  const Epilogue epilogue = job.epilogue();
+  const int width = widest_access(job.operand(0), {epilogue.access(), epilogue.columns()});
+  const std::string head = fmt::format("read_resized<{}, {}>({}, at)", op.interpolation == ir::Interpolation::linear,
+                                       width, fmt::join(arguments, ", "));
+  return only({map_kernel(std::move(writer), epilogue, width, "resize.cuh", head)});
 }
 
 Step lower_crop_and_resize(const Job& job) {
   const ir::CropAndResize& op = *job.head().as<ir::CropAndResize>();
+  const Epilogue epilogue = job.epilogue();
+  int width = epilogue.access();
   KernelWriter writer;
-  const std::array arguments = {writer.input(job.operand(0)),
-                                writer.input(job.operand(1)),
-                                writer.input(job.operand(2)),
-                                resampling(writer, job),
-                                writer.value("int", static_cast<int>(job.operand_dims(0)[0])),
-                                writer.value("float", static_cast<float>(op.fill))};
-  return sampling_step(job, std::move(writer), "detection.cuh", "read_crop", op.interpolation, arguments);
-}
-
-Step lower_non_max_suppression(const Job& job) {
-  const int64_t batch = job.operand_dims(1)[0];
-  const int64_t candidates = job.operand_dims(1)[1];
-  const int64_t limit = job.result_dims()[1];
-  Workspace workspace;
-  const Sorted sorted{workspace.take(DType::float32, batch * candidates),
-                      workspace.take(DType::int32, batch * candidates)};
-  std::vector<Kernel> kernels;
-  if (candidates > 0) kernels = sort_kernels(job.operand(1), batch, candidates, candidates, sorted, workspace);
-
-  KernelWriter writer;
-  const std::array buffers = {writer.input(job.operand(0)),
-                              writer.output(sorted.values),
-                              writer.input(sorted.indices),
-                              writer.value("int", static_cast<int>(candidates)),
-                              writer.output(job.result_or_scratch(0, workspace)),
-                              writer.output(job.result_or_scratch(1, workspace)),
-                              writer.output(workspace.take(DType::float32, batch * limit * 4)),
-                              writer.value("int", static_cast<int>(limit))};
-  const std::array rules = {writer.input(job.operand(3)), writer.input(job.operand(4)), writer.input(job.operand(5)),
-                            writer.output(job.result_or_scratch(2, workspace))};
-  const std::string call = fmt::format("Suppressor({}).run({})", fmt::join(buffers, ", "), fmt::join(rules, ", "));
-  kernels.push_back(std::move(writer).finish("detection.cuh", call, {.blocks = batch, .threads = kSuppressionThreads}));
-  return only(std::move(kernels), workspace.bytes());
+  std::vector arguments = {writer.input(job.operand(1)), writer.input(job.operand(2)),
+                           writer.value("float", static_cast<float>(op.fill))};
+  for (const size_t index : ir::CropAndResize::image_operands(job.head().inputs().size())) {
+    const Buffer images = job.operand(index);
+    width = widest_access(images, {width, epilogue.columns()});
+    const std::array members = {writer.input(images), resampling(writer, job, index),
+                                writer.value("int", static_cast<int>(job.operand_dims(index)[0]))};
+    arguments.push_back(fmt::format("Level<{}>{{{}}}", stored_type(images.dtype), fmt::join(members, ", ")));
+  }
+  const std::string head = fmt::format("read_crop<{}, {}>(at, {})", op.interpolation == ir::Interpolation::linear,
+                                       width, fmt::join(arguments, ", "));
+  return only({map_kernel(std::move(writer), epilogue, width, "detection.cuh", head)});
 }
 
 }  // namespace hotgraph::cuda

@@ -125,16 +125,32 @@ Step lower_scan(const Job& job) {
   const Reducer reducer = reducer_for(op.reduction, job.head().output()->dtype());
   const auto [outer, length, inner] = split_at(job.operand_dims(0), op.axis);
   const int64_t lines = outer * inner;
-  Team team{lanes_for(std::min(ceil_div(length, 8), lanes_to_fill(job.target, lines)))};
+  const int64_t to_fill_the_gpu = lanes_to_fill(job.target, lines);
+  Team team{lanes_for(std::min(ceil_div(length, 2), to_fill_the_gpu))};
   team.lane_stride = inner == 1 ? 1 : kBlockThreads / team.lanes;
+  // A few long lines are worth a second pass, in which each segment has a whole block.
+  const int64_t segments = length > 4 * kBlockThreads ? ceil_div(std::min(length, to_fill_the_gpu), kBlockThreads) : 1;
+  Workspace workspace;
+  const Buffer totals = workspace.take(wide_dtype(job.head().output()->dtype()), segments > 1 ? lines * segments : 0);
 
-  KernelWriter writer;
-  const Scanning shape{static_cast<int>(lines), static_cast<int>(length), inner, op.exclusive, op.reverse};
-  const std::array arguments = {writer.input(job.operand(0)), writer.value("Scanning", shape),
-                                writer.scalar(reducer.identity), writer.value("Team", team),
-                                job.epilogue().write(writer, 1, 1)};
-  const std::string call = fmt::format("scan<{}>({})", reducer.type, fmt::join(arguments, ", "));
-  return only({std::move(writer).finish("reduce.cuh", call, grid_for(lines, team))});
+  const Epilogue epilogue = job.epilogue();
+  const auto pass = [&](bool only_totals) {
+    const Scanning shape{lines,
+                         static_cast<int>(length),
+                         inner,
+                         static_cast<int>(segments),
+                         static_cast<int>(ceil_div(length, segments * team.lanes)),
+                         op.exclusive,
+                         op.reverse,
+                         only_totals};
+    KernelWriter writer;
+    const std::array arguments = {writer.input(job.operand(0)),    writer.value("Scanning", shape),
+                                  writer.scalar(reducer.identity), writer.output(totals),
+                                  writer.value("Team", team),      epilogue.write(writer, 1, 1)};
+    const std::string call = fmt::format("scan<{}>({})", reducer.type, fmt::join(arguments, ", "));
+    return std::move(writer).finish("scan.cuh", call, grid_for(lines * segments, team));
+  };
+  return segments > 1 ? only({pass(true), pass(false)}, workspace.bytes()) : only({pass(false)});
 }
 
 }  // namespace hotgraph::cuda

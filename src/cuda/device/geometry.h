@@ -85,16 +85,19 @@ struct Indexing {
   int extents[kMaxRank];
 };
 
-/// Lines of `length` elements that are `inner` apart.
+/// Lines of `length` elements that are `inner` apart, in segments of a `piece` for each lane of a team.
 struct Scanning {
-  int lines;
+  Divisor lines;
   int length;
   Divisor inner;
+  int segments;
+  int piece;
   bool exclusive;
   bool reverse;
+  bool only_totals;  ///< Whether it is the first of the two passes that several segments need.
 };
 
-inline constexpr int kLongestFirstRun = 2048;
+inline constexpr int kMergeThreads = 1024;
 
 /// One pass of a sort, which makes or merges runs of `run` elements.
 struct Sorting {
@@ -103,10 +106,12 @@ struct Sorting {
   int keep;
   int run;
   Divisor runs_in_row;
+  bool is_last;
 };
 
-/// Non-maximum suppression has a warp for each of 32 candidates.
 inline constexpr int kSuppressionThreads = kWarpSize * kWarpSize;
+/// The most candidates for which non-maximum suppression has a table of all that overlap.
+inline constexpr int kMostTabledBoxes = 1 << 14;
 
 /// Attention takes this many queries, and this many keys, at a time.
 inline constexpr int kAttentionTile = 32;

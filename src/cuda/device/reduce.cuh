@@ -105,38 +105,4 @@ HOTGRAPH_INLINE void reduce(const T* x, const Walk& kept, const Walk& reduced, i
   if (seat.lane == 0 && at.count > 0) finish(epilogue, at, results);
 }
 
-/// A team for each line. A lane reduces its own piece, learns what the lanes before it found, and goes over it again.
-template <class Reduction, class T, class Identity, class Epilogue>
-HOTGRAPH_INLINE void scan(const T* x, const Scanning& shape, Identity identity, const Team& team,
-                          const Extents& extents, const Epilogue& epilogue) {
-  using State = typename Reduction::State;
-  release_next_kernel();
-  const Seat seat = Seat::in(team);
-  int outer = seat.team;
-  const int inner = shape.inner.peel(outer);
-  const int piece = (shape.length + team.lanes - 1) / team.lanes;
-  const int begin = seat.lane * piece;
-  const int end = seat.team < shape.lines ? min(begin + piece, shape.length) : 0;
-  const auto offset_of = [&](int step) {
-    return (outer * shape.length + (shape.reverse ? shape.length - 1 - step : step)) * shape.inner.value + inner;
-  };
-  await_previous_kernel();
-
-  State total = identity;
-#pragma unroll 8
-  for (int step = begin; step < (team.lanes > 1 ? end : 0); ++step)
-    total = Reduction::combine(total, widen(x[offset_of(step)]));
-  State running = identity;
-  for (int distance = 1; distance < team.lanes; distance *= 2) {
-    const State other = exchange(total, distance * team.lane_stride);
-    if (seat.lane & distance) running = Reduction::combine(other, running);
-    total = Reduction::combine(total, other);
-  }
-  for (int step = begin; step < end; ++step) {
-    const State next = Reduction::combine(running, widen(x[offset_of(step)]));
-    finish(epilogue, chunk_at<1>(extents, offset_of(step)), Pack<State, 1>{shape.exclusive ? running : next});
-    running = next;
-  }
-}
-
 }  // namespace hotgraph::cuda

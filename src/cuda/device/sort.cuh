@@ -1,90 +1,100 @@
 // A stable, descending merge sort of each row, which drops whatever can no longer be among the first `keep`.
+// Each element finds its own place, by counting those that precede it.
 #pragma once
 
 #include "cuda/device/map.cuh"
 
 namespace hotgraph::cuda {
 
+/// An integer that sorts as the number does. NaN is the largest, and the two zeros are equal.
 template <class T>
-struct Ranked {
-  T value;
-  int index;
+HOTGRAPH_INLINE T key_of(T x) {
+  return x;
+}
+template <class Key, class Real>
+HOTGRAPH_INLINE Key key_of_real(Real x) {
+  constexpr Key kLargest = ~0ULL >> (65 - 8 * sizeof(Key));
+  const Key bits = x == 0 ? 0 : __builtin_bit_cast(Key, x);
+  return x != x ? kLargest : bits < 0 ? bits ^ kLargest : bits;
+}
+HOTGRAPH_INLINE int key_of(float x) { return key_of_real<int>(x); }
+HOTGRAPH_INLINE long long key_of(double x) { return key_of_real<long long>(x); }
 
-  /// A strict order on everything: NaN is the largest value, and a negative index marks filler, which is last.
-  HOTGRAPH_INLINE bool precedes(const Ranked& other) const {
-    if (index < 0 || other.index < 0) return index >= 0;
-    const bool is_nan = formula::not_equal(value, value);
-    if (is_nan != formula::not_equal(other.value, other.value)) return is_nan;
-    return is_nan || value == other.value ? index < other.index : value > other.value;
-  }
-};
+template <class Key>
+HOTGRAPH_INLINE bool precedes(Key key, Key other, bool came_first) {
+  return key > other || (key == other && came_first);
+}
 
-/// Rows of sorted runs. A run lies where its elements did before sorting.
-template <class T>
-struct Runs {
-  T* values;
+/// One pass. It writes runs of keys, each where its elements lay before sorting, or if it is the last, the `values`.
+template <class T, class Key, class Out>
+struct Sorter {
+  const T* x;
+  Sorting shape;
+  Key* keys;
+  Out* values;
   int* indices;
-  int pitch;
 
-  HOTGRAPH_INLINE auto get(int row, int place) const {
-    return Ranked<decltype(widen(*values))>{widen(values[row * pitch + place]), indices[row * pitch + place]};
-  }
-  template <class Entry>
-  HOTGRAPH_INLINE void set(int row, int place, const Entry& entry) const {
-    values[row * pitch + place] = narrow<T>(entry.value);
-    indices[row * pitch + place] = entry.index;
-  }
-};
+  /// A thread compares its element with all the others of its run.
+  HOTGRAPH_INLINE void make_runs() const {
+    __shared__ Key block_keys[kBlockThreads];
+    release_next_kernel();
+    const int place = threadIdx.x % shape.run;
+    int row = blockIdx.x * (kBlockThreads / shape.run) + threadIdx.x / shape.run;
+    const int start = shape.runs_in_row.peel(row) * shape.run;
+    const int length = row < shape.rows ? min(shape.run, shape.length - start) : 0;
+    await_previous_kernel();
 
-/// A block sorts each `sorting.run` elements, a power of two, with a bitonic network.
-template <class T, class Out>
-HOTGRAPH_INLINE void sort_runs(const T* x, const Sorting& sorting, const Runs<Out>& out) {
-  using Entry = Ranked<Wide<T>>;
-  __shared__ Entry entries[kLongestFirstRun];
-  release_next_kernel();
-  int row = blockIdx.x;
-  const int start = sorting.runs_in_row.peel(row) * sorting.run;
-  const int length = min(sorting.run, sorting.length - start);
-  await_previous_kernel();
-
-  for (int i = threadIdx.x; i < sorting.run; i += blockDim.x) {
-    entries[i] = i < length ? Entry{widen(x[row * sorting.length + start + i]), start + i} : Entry{{}, -1};
+    const Key key = place < length ? key_of(widen(x[row * shape.length + start + place])) : Key{};
+    block_keys[threadIdx.x] = key;
+    __syncthreads();
+    const Key* run = block_keys + threadIdx.x - place;
+    int rank = 0;
+#pragma unroll 16
+    for (int other = 0; other < length; ++other) rank += precedes(run[other], key, other < place);
+    if (place < length) put(row, start, rank, key, start + place);
   }
-  for (int size = 2; size <= sorting.run; size *= 2) {
-    for (int distance = size / 2; distance > 0; distance /= 2) {
-      __syncthreads();
-      for (int pair = threadIdx.x; pair < sorting.run / 2; pair += blockDim.x) {
-        const int low = 2 * pair - (pair & (distance - 1));
-        const Entry first = entries[low];
-        const Entry second = entries[low + distance];
-        if (second.precedes(first) == ((low & size) == 0)) {
-          entries[low] = second;
-          entries[low + distance] = first;
-        }
-      }
+
+  /// Merges each `ways` runs, with a thread to search each of them for each element.
+  HOTGRAPH_INLINE void merge_runs(const Key* old_keys, const int* old_indices, int ways) const {
+    __shared__ int ranks[kMergeThreads];
+    release_next_kernel();
+    const int elements = kMergeThreads / ways;
+    const int way = threadIdx.x / elements;
+    const int seat = threadIdx.x % elements;
+    const int kept = min(shape.run, shape.keep);
+    const unsigned element = blockIdx.x * elements + seat;
+    const int place = element % kept;
+    int row = element / kept;
+    const int own = shape.runs_in_row.peel(row);
+    const int first = own - own % ways;
+    const bool exists = row < shape.rows && place < shape.length - own * shape.run;
+    ranks[threadIdx.x] = place;
+    __syncthreads();
+    await_previous_kernel();
+
+    const int at = exists ? row * shape.length + own * shape.run + place : 0;
+    const Key key = old_keys[at];
+    const int index = old_indices[at];
+    if (const int other = first + way; exists && other != own && other < shape.runs_in_row.value) {
+      const Key* run = old_keys + row * shape.length + other * shape.run;
+      atomicAdd(&ranks[seat], partition_point(min(shape.length - other * shape.run, kept),
+                                              [&](int i) { return precedes(run[i], key, other < own); }));
+    }
+    __syncthreads();
+    if (exists && way == 0) put(row, first * shape.run, ranks[seat], key, index);
+  }
+
+ private:
+  HOTGRAPH_INLINE void put(int row, int start, int rank, Key key, int index) const {
+    if (rank >= shape.keep) return;
+    if (shape.is_last) {
+      values[row * shape.keep + rank] = narrow<Out>(widen(x[row * shape.length + index]));
+      indices[row * shape.keep + rank] = index;
+    } else {
+      keys[row * shape.length + start + rank] = key;
+      indices[row * shape.length + start + rank] = index;
     }
   }
-  __syncthreads();
-  for (int i = threadIdx.x; i < min(length, sorting.keep); i += blockDim.x) out.set(row, start + i, entries[i]);
-}
-
-/// Merges pairs of runs: a thread for each kept element finds how many of the other run precede it.
-template <class T, class Out>
-HOTGRAPH_INLINE void merge_runs(const Runs<T>& in, const Sorting& sorting, const Runs<Out>& out) {
-  release_next_kernel();
-  const int kept = min(sorting.run, sorting.keep);
-  const unsigned thread = blockIdx.x * kBlockThreads + threadIdx.x;
-  const int place = thread % kept;
-  int row = thread / kept;
-  const int run = sorting.runs_in_row.peel(row);
-  await_previous_kernel();
-  if (row >= sorting.rows || run * sorting.run + place >= sorting.length) return;
-
-  const auto entry = in.get(row, run * sorting.run + place);
-  const long long other = 1LL * (run ^ 1) * sorting.run;
-  const int rank = place + partition_point(static_cast<int>(min(sorting.length - other, 1LL * kept)),
-                                           [&](int i) { return in.get(row, other + i).precedes(entry); });
-  if (rank < sorting.keep) out.set(row, (run & ~1) * sorting.run + rank, entry);
-}
+};
 
 }  // namespace hotgraph::cuda

@@ -38,16 +38,26 @@ void CropAndResize::describe(Fields& fields) {
   fields("fill", fill);
 }
 
+std::vector<size_t> CropAndResize::image_operands(size_t operand_count) {
+  std::vector<size_t> images = {0};
+  for (size_t index = kMoreImages; index < operand_count; ++index) images.push_back(index);
+  return images;
+}
+
 Types CropAndResize::infer(const Operands& operands) const {
-  operands.expect_count(4);
-  const Dims image = float_dims(operands, 0, "image", Shape::of_rank(4));
+  if (operands.size() < kMoreImages) operands.expect_count(kMoreImages);
   const Dims boxes = float_dims(operands, 1, "boxes", {kUnknown, 4});
   require(is_integer(operands.dtype(2)), "indices must be integers, not {}", operands.dtype(2));
   const int64_t count = unify(boxes[0], dims_of_rank(operands.shape(2), 1)[0]);
   const Dims size = dims_of_rank(operands.as_shape(3), 2);
-  require(image[1] != 0 && image[2] != 0 && size[0] != 0 && size[1] != 0, "cannot crop {} out of {}", Shape(size),
-          Shape(image));
-  return {{DType::float32, {count, size[0], size[1], image[3]}}};
+  int64_t channels = kUnknown;
+  for (const size_t index : image_operands(operands.size())) {
+    const Dims image = float_dims(operands, index, "image", Shape::of_rank(4));
+    require(image[1] != 0 && image[2] != 0 && size[0] != 0 && size[1] != 0, "cannot crop {} out of {}", Shape(size),
+            Shape(image));
+    channels = unify(channels, image[3]);
+  }
+  return {{DType::float32, {count, size[0], size[1], channels}}};
 }
 
 }  // namespace hotgraph::ir

@@ -25,11 +25,14 @@ struct OverlapSuppression {
 
 /// (image[N, H, W, C], boxes[n, 4], image_indices[n], size[2]) -> [n, size..., C]. A box's corners are fractions of the
 /// image, and whatever lies outside it is `fill`. An image index out of range is an error on the CPU.
+/// More images may follow, of other heights and widths. The indices then count through them all.
 struct CropAndResize {
   static constexpr std::string_view kName = "crop_and_resize";
+  static constexpr size_t kMoreImages = 4;
   Interpolation interpolation = Interpolation::linear;
   double fill = 0;
 
+  static std::vector<size_t> image_operands(size_t operand_count);
   void describe(Fields& fields);
   Types infer(const Operands& operands) const;
 };

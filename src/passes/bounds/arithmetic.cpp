@@ -15,9 +15,9 @@ constexpr int64_t kLongestIota = int64_t{1} << 23;
 
 }  // namespace
 
-Size Arithmetic::symbol_for(ir::Value* value, int64_t low, int64_t high) {
+Size Arithmetic::symbol_for(ir::Value* value, int64_t low, int64_t high, size_t whole) {
   if (low == high && std::abs(low) < kHuge) return low;
-  const Symbol symbol{++*symbol_count_, low, high};
+  const Symbol symbol{++*symbol_count_, low, high, whole};
   ir::Value* wide = cast(value, DType::int64);
   bind(symbol, wide->dims().empty() ? wide : reshape(wide, {}));
   return symbol;

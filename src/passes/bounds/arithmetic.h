@@ -17,7 +17,9 @@ class Arithmetic : public ir::Builder {
   Arithmetic(ir::Graph& region, const Arithmetic& outer) : Builder(region), symbol_count_(outer.symbol_count_) {}
 
   /// The size that `value`, an integer tensor of one element, holds.
-  Size symbol_for(ir::Value* value, int64_t low, int64_t high);
+  Size symbol_for(ir::Value* value, int64_t low, int64_t high, size_t whole = 0);
+  /// A Symbol::whole that no symbol has yet.
+  size_t new_whole() { return ++*symbol_count_; }
   void bind(const Symbol& symbol, ir::Value* scalar) { scalars_[symbol] = scalar; }
   bool knows(const Size& size) const;
 

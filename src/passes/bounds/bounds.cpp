@@ -1,5 +1,6 @@
 #include "passes/bounds/bounds.h"
 
+#include "base/dims.h"
 #include "hotgraph/error.h"
 #include "passes/bounds/rules.h"
 #include "passes/passes.h"
@@ -7,6 +8,15 @@
 
 namespace hotgraph::passes {
 namespace {
+
+/// A vector that starts with the elements of x, which has padding. Whole rows move, if any must.
+ir::Value* flattened(bounds::Scope& scope, const bounds::Padded& x) {
+  auto row = x.extents.end();
+  while (std::prev(row)->is_constant()) --row;
+  const bounds::Sizes matrix = {scope.product({x.extents.begin(), row}), scope.product({row, x.extents.end()})};
+  ir::Value* rows = bounds::reshaped(scope, x, matrix).data;
+  return scope.reshape(rows, {element_count(rows->dims())});
+}
 
 Bounded convert(const ir::Graph& graph) {
   Bounded bounded;
@@ -24,7 +34,7 @@ Bounded convert(const ir::Graph& graph) {
     if (output.has_padding()) {
       bounded.padded[outputs.size()] = output.rank();
       sizes.insert(sizes.end(), output.extents.begin(), output.extents.end());
-      output = bounds::reshaped(scope, output, {scope.product(output.extents)});
+      output.data = flattened(scope, output);
     }
     outputs.push_back(output.data);
   }

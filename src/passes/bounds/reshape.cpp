@@ -91,7 +91,9 @@ Padded reshaped(Scope& s, const Padded& x, const Sizes& extents) {
   const int64_t width = std::gcd(from.back().constant(), to.back().constant());
   from.back() = from.back().constant() / width;
   to.back() = to.back().constant() / width;
-  return {s.reshape(s.take_clamped(s.reshape(x.data, {-1, width}), 0, sources(s, from, to)), bounds), extents};
+  // A needless reshape would hide a Gather from the one that is added here.
+  ir::Value* rows = x.rank() == 2 && x.data->dims()[1] == width ? x.data : s.reshape(x.data, {-1, width});
+  return {s.reshape(s.take_clamped(rows, 0, sources(s, from, to)), bounds), extents};
 }
 
 Results bound_reshape(Scope& s) {

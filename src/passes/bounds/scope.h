@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "passes/bounds/arithmetic.h"
@@ -78,7 +79,16 @@ class Scope : public Arithmetic {
   /// The largest or the smallest scalar of a type, which is infinite for floats.
   ir::Value* extreme_value(DType dtype, bool largest);
 
+  /// The Symbol::whole for the number of true elements in `flags`, a value of the original graph. Tests of one integer
+  /// tensor for different numbers share one, as in a partition.
+  size_t whole_of(const ir::Value* flags);
+
  private:
+  struct Partition {
+    size_t whole = 0;
+    std::set<int64_t> parts;
+  };
+
   Results convert_node();
   Results leave_unbounded();
   /// An extent that the original graph knows is a constant here too.
@@ -86,6 +96,7 @@ class Scope : public Arithmetic {
 
   const ir::Node* node_ = nullptr;
   std::unordered_map<const ir::Value*, Padded> twins_;
+  std::unordered_map<const ir::Value*, Partition> partitions_;
 };
 
 }  // namespace hotgraph::passes::bounds

@@ -1,6 +1,7 @@
 // Ops that choose elements by their values. Sorting, running totals and a Scatter do it in shapes that stay fixed.
 #include "base/dims.h"
 #include "base/error.h"
+#include "ir/known_values.h"
 #include "ir/ops/indexing.h"
 #include "ir/ops/movement.h"
 #include "ir/ops/reductions.h"
@@ -29,14 +30,14 @@ ir::Value* scattered(Scope& s, ir::Value* values, ir::Value* places) {
 }
 
 /// The row-major positions of the flags that are set. Their padding is zeros.
-Padded positions_of(Scope& s, ir::Value* flags) {
+Padded positions_of(Scope& s, ir::Value* flags, size_t of_whole = 0) {
   const int64_t total = element_count(flags->dims());
   if (total == 0) return whole(s.ints({}));
-  flags = s.reshape(flags, {total});
-  ir::Value* counts = running_count(s, flags);
+  // Each cast comes where it fuses with what makes its operand.
+  ir::Value* counts = s.cast(running_count(s, s.reshape(s.cast(flags, DType::int32), {total})), DType::int64);
   ir::Value* last = s.add(ir::Slice{}, {counts, s.ints({total - 1}), s.ints({total}), s.ints({1})});
-  ir::Value* places = s.apply(Formula::sub, s.where(flags, s.cast(counts, DType::int64), s.scalar_of(0)), 1);
-  return {scattered(s, s.iota(total), places), {s.symbol_for(last, 0, total)}};
+  ir::Value* places = s.apply(Formula::sub, s.where(s.reshape(flags, {total}), counts, s.scalar_of(0)), 1);
+  return {scattered(s, s.iota(total), places), {s.symbol_for(last, 0, total, of_whole)}};
 }
 
 /// [positions, axes]
@@ -78,6 +79,17 @@ ir::Value* kept_by(Scope& s, ir::SetKind which, ir::Value* sorted, ir::Value* of
 
 }  // namespace
 
+size_t Scope::whole_of(const ir::Value* flags) {
+  const ir::Node* test = flags->producer();
+  if (!test || !ir::is_formula(test->op(), Formula::equal)) return 0;
+  const size_t side = ir::constant_of(test->input(0)) ? 0 : 1;
+  const Tensor* part = ir::constant_of(test->input(side));
+  if (!part || part->size() != 1 || (part->dtype() != DType::int32 && part->dtype() != DType::int64)) return 0;
+  Partition& partition = partitions_[test->input(1 - side)];
+  if (partition.whole == 0) partition.whole = new_whole();
+  return partition.parts.insert(to_ints(*part).front()).second ? partition.whole : 0;
+}
+
 Results bound_top_k(Scope& s) {
   const Padded& x = s.operand(0);
   const Size& length = x.extents[normalize_axis(-1, x.rank())];
@@ -91,7 +103,7 @@ Results bound_top_k(Scope& s) {
 
 Results bound_where(Scope& s) {
   const Padded& x = s.operand(0);
-  const Padded positions = positions_of(s, s.filled(x, s.scalar(DType::boolean, 0)));
+  const Padded positions = positions_of(s, s.filled(x, s.scalar(DType::boolean, 0)), s.whole_of(s.node().input(0)));
   return {s.padded(coordinates(s, positions.data, x.data->dims()), {positions.extents[0], x.rank()})};
 }
 

@@ -1,6 +1,7 @@
 #include "passes/bounds/size.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 
@@ -18,10 +19,15 @@ int64_t checked(__int128 value) {
 
 int64_t Size::high() const {
   __int128 total = constant_;
+  std::map<size_t, int64_t> counted;
   for (const auto& [symbol, factor] : terms_) {
     const int64_t most = saturated_product(factor, factor > 0 ? symbol.high : symbol.low);
     if (most == kHuge) return kHuge;
-    total += most;
+    if (symbol.whole == 0) {
+      total += most;
+    } else if (int64_t& so_far = counted[symbol.whole]; most > so_far) {
+      total += most - std::exchange(so_far, most);
+    }
   }
   return saturated(total);
 }

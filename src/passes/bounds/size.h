@@ -15,6 +15,8 @@ struct Symbol {
   size_t id;
   int64_t low;
   int64_t high;
+  /// Symbols that share one other than 0 count different parts of one whole, so `high` bounds their sum too.
+  size_t whole = 0;
 
   auto operator<=>(const Symbol&) const = default;
 };

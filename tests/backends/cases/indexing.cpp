@@ -1,5 +1,7 @@
 #include "ir/ops/indexing.h"
 
+#include <cmath>
+
 #include "backends/cases/draft.h"
 #include "ir/ops/detection.h"
 
@@ -46,6 +48,10 @@ void add_scans_and_sorts(Table& table) {
     });
   }
   table.add("scan of long rows", [](Draft& d) { return d.add(ir::Scan{.axis = 1}, {d.input({2, 5003}, int32)}); });
+  table.add("scan of long columns", [](Draft& d) {
+    return ir::Values{d.add(ir::Scan{Reduction::sum, 0, true, true}, {d.input({200001, 3}, int32)}),
+                      d.add(ir::Scan{Reduction::max}, {d.input({1025})})};
+  });
 
   const std::vector<std::pair<Dims, int64_t>> sorts = {{{4, 1000}, 5},    {{2, 3, 37}, 37}, {{1, 70001}, 6000},
                                                        {{3, 5000}, 5000}, {{9}, 1},         {{3, 8}, 0}};
@@ -56,13 +62,22 @@ void add_scans_and_sorts(Table& table) {
       });
     }
   }
+  for (const DType dtype : {DType::int64, DType::uint8, DType::float64}) {
+    table.add(fmt::format("top_k of {}", dtype), [=](Draft& d) {
+      return d.add_node(ir::TopK{}, {d.input({2, 9100}, dtype), d.scalar(int32, 700)}).outputs();
+    });
+  }
+  table.add("top_k of special values", [](Draft& d) {
+    ir::Value* x = d.given(Tensor::of<float>({8}, {-0.0F, NAN, -INFINITY, 0, -1, INFINITY, -NAN, -0.0F}));
+    return d.add_node(ir::TopK{}, {x, d.scalar(int32, 8)}).output(1);
+  });
 }
 
-ir::Values suppress(Draft& d, int64_t batch, int64_t count, int limit, double sigma) {
+ir::Values suppress(Draft& d, int64_t batch, int64_t count, int limit, double sigma, double overlap = 0.37) {
   const ir::Values operands = {d.input({batch, count, 4}, float32, {0, 1}),
                                d.input({batch, count}, float32, {0, 1}),
                                d.scalar(int32, limit),
-                               d.number(0.37),
+                               d.number(overlap),
                                d.number(0.2),
                                d.number(sigma)};
   return d.add_node(ir::NonMaxSuppression{}, operands).outputs();
@@ -71,6 +86,17 @@ ir::Values suppress(Draft& d, int64_t batch, int64_t count, int limit, double si
 void add_detections(Table& table) {
   table.add("suppression up to the limit", [](Draft& d) { return suppress(d, 3, 3000, 50, 0); });
   table.add("suppression short of the limit", [](Draft& d) { return suppress(d, 2, 70, 100, 0); });
+  table.add("suppression with many picks", [](Draft& d) { return suppress(d, 2, 4001, 3000, 0, 0.71); });
+  table.add("suppression of too many for a table", [](Draft& d) { return suppress(d, 1, 17000, 50, 0); });
+  table.add("suppression along a chain", [](Draft& d) {
+    constexpr int kCount = 1500;
+    std::vector<float> corners;
+    for (int box = 0; box < kCount; ++box) corners.insert(corners.end(), {0, 1.0F * box, 1, box + 3.0F});
+    ir::Value* boxes = d.given(Tensor::of({1, kCount, 4}, corners));
+    ir::Value* scores = d.given(Tensor::of({1, kCount}, std::vector<float>(kCount, 1)));
+    const ir::Values operands = {boxes, scores, d.scalar(int32, kCount), d.number(0.4), d.number(0), d.number(0)};
+    return d.add_node(ir::NonMaxSuppression{}, operands).outputs();
+  });
   table.add("suppression soft", [](Draft& d) { return suppress(d, 2, 90, 40, 0.5); });
   table.add("suppression of nothing", [](Draft& d) { return suppress(d, 2, 0, 4, 0); });
   for (const ir::Interpolation interpolation : {ir::Interpolation::linear, ir::Interpolation::nearest}) {
@@ -80,7 +106,11 @@ void add_detections(Table& table) {
                      {d.input({2, 13, 18, channels}), d.input({count, 4}, float32, {-0.2, 1.2}), d.indices({count}, 2),
                       d.ints(size)});
       };
-      return ir::Values{crop(32, 20, {7, 7}), crop(3, 5, {1, 9}), crop(8, 0, {2, 2})};
+      ir::Value* from_a_pyramid =
+          d.add(ir::CropAndResize{interpolation},
+                {d.input({2, 13, 18, 16}), d.input({40, 4}, float32, {-0.2, 1.2}), d.indices({40}, 6), d.ints({3, 4}),
+                 d.input({1, 7, 9, 16}), d.input({3, 4, 5, 16})});
+      return ir::Values{from_a_pyramid, crop(32, 20, {7, 7}), crop(3, 5, {1, 9}), crop(8, 0, {2, 2})};
     });
   }
 }
