@@ -1,3 +1,5 @@
-add_executable(variety variety.cpp)
-target_link_libraries(variety PRIVATE hotgraph::hotgraph fmt::fmt)
-add_dependencies(unit_tests variety)
+foreach(program transfers variety)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE hotgraph::hotgraph fmt::fmt)
+  add_dependencies(unit_tests ${program})
+endforeach()

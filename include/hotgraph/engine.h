@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <future>
 #include <memory>
 #include <string_view>
 
@@ -96,6 +97,15 @@ class Engine {
   /// The first call with new shapes makes a plan for them, without tuning. The results own their elements.
   /// Calls that assign variables take turns, and one that throws changes none.
   NamedTensors run(const NamedTensors& inputs, std::string_view signature = {}) const;
+
+  /// The same, but it returns at once. On a GPU, the copies of one call then overlap with the computing of another.
+  /// The inputs' elements must stay as they are until the result is ready. An engine with variables takes such calls
+  /// one by one, in order. The last copy of an engine waits for them when it is destroyed.
+  std::future<NamedTensors> submit(NamedTensors inputs, std::string_view signature = {}) const;
+
+  /// An uninitialized tensor for inputs, in memory that a GPU reads without the CPU's help. It is slow to make, so use
+  /// it for many calls. It may outlive the engine. On a CPU, and for strings, it is an ordinary one.
+  Tensor pinned_tensor(DType dtype, Dims shape) const;
 
   /// Tunes and makes the plan for these shapes, unless they have one already. See complete_shapes().
   void warm_up(const NamedShapes& shapes, std::string_view signature = {}) const;

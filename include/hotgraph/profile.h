@@ -7,6 +7,8 @@ namespace hotgraph {
 
 /// Nodes that run together, usually as one kernel. Its figures are sums over its runs in one call.
 struct StepProfile {
+  /// Its main layer, or else its first op.
+  std::string name = "control flow";
   /// The names in the model of all that it computes, the main one first. There are none for a branch or a loop's
   /// own kernels.
   std::vector<std::string> layers;

@@ -35,7 +35,7 @@ void repeat_for(double seconds, const Work& work) {
 /// The mean of the middle half. Like a median it ignores outliers, but it is finer than the clock that took them.
 inline double typical(std::vector<double> samples) {
   std::ranges::sort(samples);
-  const size_t quarter = samples.size() / 4;
+  const size_t quarter = (samples.size() + 1) / 4;
   return std::reduce(samples.begin() + quarter, samples.end() - quarter) / (samples.size() - 2 * quarter);
 }
 

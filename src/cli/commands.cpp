@@ -178,14 +178,14 @@ void bench_command(const Arguments& arguments) {
 }
 
 void profile_command(const Arguments& arguments) {
-  if (!arguments.timeline.empty()) check_writable(arguments.timeline);
+  if (!arguments.output.empty()) check_outputs(arguments);
   NamedTensors inputs = read_inputs(arguments);
   const Engine engine = compile_for(inputs, arguments);
   const Signature& signature = engine.signature();
   ProfileReport report{setup_of(engine), signature.name, shapes_to_time(signature, inputs, arguments)};
   if (arguments.inputs.empty()) inputs = random_inputs(signature, report.shapes);
   report.profile = engine.profile(inputs, {}, arguments.seconds);
-  if (!arguments.timeline.empty()) write_timeline(arguments.timeline, report);
+  if (!arguments.output.empty()) write_timeline(arguments.output, report);
   show(report, arguments);
 }
 

@@ -19,7 +19,6 @@ struct Arguments {
   /// The nth --shape of each input is in the nth set.
   std::vector<NamedShapes> shapes;
   std::vector<int64_t> batches;
-  std::filesystem::path timeline;
   double seconds = 1.5;
   bool graph = false;
   bool json = false;

@@ -49,7 +49,7 @@ void to_json(Json& json, const Scores& scores) {
 }
 
 void to_json(Json& json, const StepProfile& step) {
-  json = {{"name", cli::title_of(step)},
+  json = {{"name", step.name},
           {"layers", step.layers},
           {"ops", step.ops},
           {"tactic", step.tactic},
@@ -148,13 +148,8 @@ void write_timeline(const std::filesystem::path& path, const ProfileReport& repo
   events.push_back({{"name", "process_name"}, {"ph", "M"}, {"pid", 0}, {"args", {{"name", report.setup.device}}}});
   for (double start = 0; const StepProfile& step : report.profile.steps) {
     if (step.runs == 0) continue;
-    events.push_back({{"name", title_of(step)},
-                      {"ph", "X"},
-                      {"pid", 0},
-                      {"tid", 0},
-                      {"ts", start},
-                      {"dur", step.us},
-                      {"args", step}});
+    events.push_back(
+        {{"name", step.name}, {"ph", "X"}, {"pid", 0}, {"tid", 0}, {"ts", start}, {"dur", step.us}, {"args", step}});
     start += step.us;
   }
   std::ofstream file(path);

@@ -76,7 +76,7 @@ void add_bench(CLI::App& app, Arguments& arguments) {
 
 void add_profile(CLI::App& app, Arguments& arguments) {
   CLI::App& command = add_command(app, "profile", "Tune a model and time each of its layers", arguments);
-  command.add_option("--timeline", arguments.timeline, "Where a trace goes, in Chrome's format")->type_name("T.json");
+  command.add_option("--timeline", arguments.output, "Where a trace goes, in Chrome's format")->type_name("T.json");
   add_timing_options(command, arguments);
   command.callback([&] {
     expect_one_shape(arguments, "profile");

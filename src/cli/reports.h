@@ -67,9 +67,6 @@ struct ProfileReport {
   Profile profile;
 };
 
-/// The name of its main layer, or else of its op.
-std::string title_of(const StepProfile& step);
-
 struct EvalReport {
   Setup setup;
   Evaluation evaluation;

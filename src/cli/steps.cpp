@@ -64,15 +64,17 @@ std::string ops_text(const Row& ops) {
                      shown < ops.size() ? fmt::format(" +{}", ops.size() - shown) : "");
 }
 
-std::string kind_of(const StepProfile& step) { return step.ops.empty() ? "control flow" : step.ops.front(); }
+std::string kind_of(const StepProfile& step) {
+  if (step.tactic == "host") return step.tactic;
+  return step.ops.empty() ? step.name : step.ops.front();
+}
 
 /// The longest scope, such as "StatefulPartitionedCall/model/", that most layers are in.
 std::string common_scope(const std::vector<StepProfile>& steps) {
   std::map<std::string, size_t> counts;
   for (const StepProfile& step : steps) {
-    const std::string title = title_of(step);
-    for (size_t end = title.find('/'); end != std::string::npos; end = title.find('/', end + 1))
-      ++counts[title.substr(0, end + 1)];
+    for (size_t end = step.name.find('/'); end != std::string::npos; end = step.name.find('/', end + 1))
+      ++counts[step.name.substr(0, end + 1)];
   }
   std::string scope;
   for (const auto& [each, count] : counts) {
@@ -89,14 +91,12 @@ void add(StepProfile& sum, const StepProfile& step) {
 
 }  // namespace
 
-std::string title_of(const StepProfile& step) { return step.layers.empty() ? kind_of(step) : step.layers.front(); }
-
 void print_steps(const Profile& profile) {
   StepProfile total;
   std::map<std::string, StepProfile> sums;
   for (const StepProfile& step : profile.steps) {
     add(total, step);
-    add(sums[step.tactic == "host" ? step.tactic : kind_of(step)], step);
+    add(sums[kind_of(step)], step);
   }
 
   const std::string scope = common_scope(profile.steps);
@@ -105,9 +105,8 @@ void print_steps(const Profile& profile) {
     if (step.runs == 0) continue;
     const std::string tensors =
         step.outputs.empty() ? "" : tensors_text(step.inputs) + " -> " + tensors_text(step.outputs);
-    std::string title = title_of(step);
-    if (title.starts_with(scope)) title.erase(0, scope.size());
-    rows.push_back(row_of(step, total.us, {title, ops_text(step.ops), step.tactic, tensors}));
+    const std::string name = step.name.substr(step.name.starts_with(scope) ? scope.size() : 0);
+    rows.push_back(row_of(step, total.us, {name, ops_text(step.ops), step.tactic, tensors}));
   }
   print_table(rows);
 

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "cpu/primitive.h"
 #include "cpu/program.h"
+#include "cpu/rates.h"
 #include "passes/passes.h"
 #include "plan/storage.h"
 
@@ -32,6 +33,11 @@ class Backend final : public plan::Backend {
   bool is_accelerator() const override { return false; }
   Precision arithmetic_for(Precision precision) const override {
     return precision == Precision::int8 && has_exact_integer_products() ? precision : Precision::fp32;
+  }
+
+  Rates attainable_rates() override {
+    const ThreadLimit limit(device_.threads);
+    return measure_rates();
   }
 
   bool supports(const ir::Node& /*node*/) const override { return true; }

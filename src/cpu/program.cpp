@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/stopwatch.h"
+#include "base/trace.h"
 #include "host/copy.h"
 #include "host/evaluate.h"
 #include "plan/description.h"
@@ -35,13 +36,20 @@ Kernel kernel_for(const plan::Group& group, Device& device) {
   return host_kernel(group.head());
 }
 
+StepProfile describe(const plan::Group& group) {
+  StepProfile step = plan::describe({&group, 1});
+  if (step.arithmetic != Precision::int8) step.arithmetic = Precision::fp32;
+  step.kernels = 1;
+  return step;
+}
+
 void copy(const Tensor& from, Tensor& to) { host::copy_view(from, ir::View::of(to.shape()), to); }
 
 class Execution final : public plan::Execution {
  public:
-  Execution(const ir::Graph& graph, std::span<const plan::Group> groups, std::span<const Kernel> kernels, Frame frame,
+  Execution(const ir::Graph& graph, std::span<const StepProfile> steps, std::span<const Kernel> kernels, Frame frame,
             int threads)
-      : groups_(groups),
+      : steps_(steps),
         frame_(std::move(frame)),
         inputs_(frame_.tensors_of(graph.inputs())),
         outputs_(frame_.tensors_of(graph.outputs())),
@@ -68,9 +76,10 @@ class Execution final : public plan::Execution {
     return results;
   }
 
-  void fetch(std::map<size_t, Tensor>& results) override {
+  bool fetch(std::map<size_t, Tensor>& results) override {
     const ThreadLimit limit(threads_);
     for (auto& [index, result] : results) copy(outputs_[index], result);
+    return false;
   }
 
   double time_compute(std::span<const Tensor> /*inputs*/) override {
@@ -85,22 +94,20 @@ class Execution final : public plan::Execution {
       for (size_t index = 0; index < launches_.size(); ++index)
         samples[index].push_back(milliseconds_of(launches_[index]));
     });
-    std::vector<StepProfile> steps;
-    for (size_t index = 0; index < launches_.size(); ++index) {
-      StepProfile& step = steps.emplace_back(plan::describe(groups_.subspan(index, 1)));
-      if (step.arithmetic != Precision::int8) step.arithmetic = Precision::fp32;
-      step.kernels = 1;
-      step.us = 1000 * typical(samples[index]);
-    }
+    std::vector steps(steps_.begin(), steps_.end());
+    for (size_t index = 0; index < steps.size(); ++index) steps[index].us = 1000 * typical(samples[index]);
     return steps;
   }
 
  private:
   void compute() {
-    for (const Launch& launch : launches_) launch();
+    for (size_t index = 0; index < launches_.size(); ++index) {
+      const TraceRange range(steps_[index].name.c_str());
+      launches_[index]();
+    }
   }
 
-  std::span<const plan::Group> groups_;
+  std::span<const StepProfile> steps_;
   Frame frame_;
   std::vector<Tensor> inputs_;
   std::vector<Tensor> outputs_;
@@ -117,6 +124,7 @@ class Program final : public plan::Program {
         memory_(graph_, groups_, Frame::arena_element_size) {
     for (const plan::Group& group : groups_) {
       kernels_.push_back(in_context([&] { return group.head().label(); }, [&] { return kernel_for(group, device); }));
+      steps_.push_back(describe(group));
       scratchpad_bytes_ = std::max(scratchpad_bytes_, kernels_.back().scratchpad_bytes);
       if (progress) progress("compiling kernels", std::ssize(kernels_), std::ssize(groups_));
     }
@@ -124,7 +132,7 @@ class Program final : public plan::Program {
 
   std::unique_ptr<plan::Execution> instantiate() const override {
     const ThreadLimit limit(device_->threads);
-    return std::make_unique<Execution>(graph_, groups_, kernels_,
+    return std::make_unique<Execution>(graph_, steps_, kernels_,
                                        Frame(memory_, groups_, scratchpad_bytes_, device_->ledger), device_->threads);
   }
 
@@ -145,6 +153,7 @@ class Program final : public plan::Program {
   std::vector<plan::Group> groups_;
   plan::MemoryPlan memory_;
   std::vector<Kernel> kernels_;
+  std::vector<StepProfile> steps_;
   size_t scratchpad_bytes_ = 0;
 };
 

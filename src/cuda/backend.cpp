@@ -67,7 +67,11 @@ class Backend final : public plan::Backend {
   Rates attainable_rates() override { return cuda::attainable_rates(gpu_); }
   Tensor on_host(const Tensor& input) override {
     const Gpu::Scope scope(gpu_);
-    return is_on_gpu(input) ? Stream(gpu_).fetch(input) : input;
+    return memory_of(input) == Memory::gpu ? Stream(gpu_).fetch(input) : input;
+  }
+  Tensor pinned_tensor(DType dtype, Dims shape) override {
+    const Gpu::Scope scope(gpu_);
+    return make_pinned(dtype, std::move(shape));
   }
 
   plan::Tuning tuning() const override { return tuner_.winners(); }

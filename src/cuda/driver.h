@@ -49,6 +49,7 @@ struct Driver {
   HOTGRAPH_DRIVER_CALL(device_name, cuDeviceGetName);
   HOTGRAPH_DRIVER_CALL(device_attribute, cuDeviceGetAttribute);
   HOTGRAPH_DRIVER_CALL(retain_context, cuDevicePrimaryCtxRetain);
+  HOTGRAPH_DRIVER_CALL(current_context, cuCtxGetCurrent);
   HOTGRAPH_DRIVER_CALL(push_context, cuCtxPushCurrent);
   HOTGRAPH_DRIVER_CALL(pop_context, cuCtxPopCurrent);
 
@@ -94,7 +95,6 @@ struct Driver {
 struct ConditionalDriver {
   static constexpr int kVersion = 12040;
 
-  HOTGRAPH_DRIVER_CALL(current_context, cuCtxGetCurrent);
   HOTGRAPH_DRIVER_CALL(capture_info, cuStreamGetCaptureInfo);
   HOTGRAPH_DRIVER_CALL(create_condition, cuGraphConditionalHandleCreate);
   HOTGRAPH_DRIVER_CALL(add_node, cuGraphAddNode);

@@ -15,6 +15,12 @@ struct Stamp {
   int64_t nanoseconds;
 };
 
+/// The GPU is busy with `lead_in` while the host launches `recording`, so the host's time does not count.
+double time_after(const Recording& lead_in, const Recording& recording, const Stream& stream) {
+  stream.replay(lead_in);
+  return stream.time(recording);
+}
+
 /// A program with a stamp before its first step and after each.
 class StampedRecording {
  public:
@@ -24,10 +30,9 @@ class StampedRecording {
         recording_(record(with_stamps(program, launches, capacity), program.overlap)) {}
 
   /// Returns the milliseconds that the GPU took.
-  double replay(const Stream& stream) {
+  double replay(const Stream& stream, const Recording& lead_in) {
     driver().fill_bytes(device_log_.address(), 0, sizeof(int64_t), stream.get());
-    stream.wait();
-    const double milliseconds = stream.time(recording_);
+    const double milliseconds = time_after(lead_in, recording_, stream);
     stream.download(device_log_.address(), log_);
     stream.wait();
     return milliseconds;
@@ -91,7 +96,7 @@ std::vector<StepProfile> profile_steps(const Program& program, std::span<const L
   std::vector<StepProfile> steps = program.steps;
   const Recording plain = record(launches, program.overlap);
   std::optional<StampedRecording> stamped(std::in_place, program, launches, steps.size() + 1);
-  stamped->replay(stream);
+  stamped->replay(stream, plain);
   // Only a run tells how often the loops go round.
   if (const int count = stamped->count(); count > std::ssize(steps) + 1) stamped.emplace(program, launches, count);
 
@@ -99,8 +104,8 @@ std::vector<StepProfile> profile_steps(const Program& program, std::span<const L
   std::vector<size_t> runs;
   std::vector<double> added_ms;
   repeat_for(seconds, [&] {
-    const double plain_ms = stream.time(plain);
-    added_ms.push_back(stamped->replay(stream) - plain_ms);
+    const double plain_ms = time_after(plain, plain, stream);
+    added_ms.push_back(stamped->replay(stream, plain) - plain_ms);
     const std::vector<Stamp> stamps = stamped->stamps();
     runs.assign(steps.size(), 0);
     for (std::vector<double>& step : samples) step.push_back(0);

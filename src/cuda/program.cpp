@@ -1,9 +1,26 @@
 #include "cuda/program.h"
 
+#include "base/dims.h"
+#include "cuda/mailbox.h"
 #include "cuda/profiler.h"
 
 namespace hotgraph::cuda {
 namespace {
+
+std::vector<size_t> result_bytes(const Program& program) {
+  std::vector<size_t> bytes;
+  for (const Buffer& output : program.outputs)
+    bytes.push_back(element_count(program.output_shapes[bytes.size()]) * size_of(output.dtype));
+  return bytes;
+}
+
+std::vector<const char*> kernel_names(const Program& program) {
+  std::vector<const char*> names;
+  for (const StepProfile& step : program.steps) names.insert(names.end(), step.kernels, step.name.c_str());
+  return names;
+}
+
+bool is_small(const Tensor& result) { return result.byte_size() <= Mailbox::kSlotBytes; }
 
 class Execution final : public plan::Execution {
  public:
@@ -11,8 +28,9 @@ class Execution final : public plan::Execution {
       : program_(program),
         memory_(program.gpu, program.tensor_bytes + program.workspace_bytes),
         addresses_(addresses_of(memory_, program.tensor_bytes, alarm_.address(), program.weights)),
+        mailbox_(result_bytes(program)),
         stream_(program.gpu),
-        recording_(record(launches(), program.overlap)) {}
+        recording_(record(launches(), program.overlap, kernel_names(program))) {}
 
   std::vector<Tensor> run_deferring(std::span<const Tensor> inputs, const std::set<size_t>& deferred) override {
     const Gpu::Scope scope(program_.gpu);
@@ -22,18 +40,31 @@ class Execution final : public plan::Execution {
     stream_.replay(recording_);
     std::vector<Tensor> outputs(program_.outputs.size());
     for (size_t index = 0; index < outputs.size(); ++index) {
-      if (deferred.contains(index)) continue;
-      outputs[index] = Tensor(program_.outputs[index].dtype, program_.output_shapes[index]);
-      stream_.download(address_of(program_.outputs[index]), outputs[index]);
+      const Buffer& source = program_.outputs[index];
+      // A deferred result stays empty. What is fetched of it later is most often in the mailbox.
+      if (!deferred.contains(index)) outputs[index] = Tensor(source.dtype, program_.output_shapes[index]);
+      if (is_small(outputs[index])) mailbox_.request(index, address_of(source), stream_);
+    }
+    for (size_t index = 0; index < outputs.size(); ++index) {
+      if (!is_small(outputs[index])) stream_.download(address_of(program_.outputs[index]), outputs[index]);
     }
     stream_.wait();
+    for (size_t index = 0; index < outputs.size(); ++index) {
+      if (is_small(outputs[index])) mailbox_.deliver(index, outputs[index]);
+    }
     return outputs;
   }
 
-  void fetch(std::map<size_t, Tensor>& results) override {
+  bool fetch(std::map<size_t, Tensor>& results) override {
     const Gpu::Scope scope(program_.gpu);
-    for (auto& [index, result] : results) stream_.download(address_of(program_.outputs[index]), result);
-    stream_.wait();
+    bool must_wait = false;
+    for (auto& [index, result] : results) {
+      is_small(result) ? mailbox_.deliver(index, result)
+                       : stream_.download(address_of(program_.outputs[index]), result);
+      must_wait |= !is_small(result);
+    }
+    if (must_wait) stream_.wait();
+    return must_wait;
   }
 
   double time_compute(std::span<const Tensor> /*inputs*/) override {
@@ -62,6 +93,7 @@ class Execution final : public plan::Execution {
   Allocation memory_;
   Alarm alarm_;
   std::vector<CUdeviceptr> addresses_;
+  Mailbox mailbox_;
   Stream stream_;
   Recording recording_;
 };

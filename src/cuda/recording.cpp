@@ -1,5 +1,7 @@
 #include "cuda/recording.h"
 
+#include "base/trace.h"
+
 namespace hotgraph::cuda {
 namespace {
 
@@ -23,9 +25,11 @@ class Capture {
   }
 
   /// Takes launches from the front, up to the one that closes the region which `condition` controls.
-  CUgraph add(std::span<const Launch>& launches, bool overlap, CUgraphConditionalHandle condition = 0) {
+  CUgraph add(std::span<const Launch>& launches, bool overlap, std::span<const char* const> names,
+              CUgraphConditionalHandle condition = 0) {
     bool follows_kernel = false;
     while (!launches.empty()) {
+      const TraceRange range(names.empty() ? "kernel" : names.last(launches.size()).front());
       const Launch& launch = launches.front();
       launches = launches.subspan(1);
       const bool overlaps = overlap && std::exchange(follows_kernel, launch.flow() == Flow::plain);
@@ -36,7 +40,7 @@ class Capture {
         break;
       } else {
         const auto [body, inner_condition] = open_region(launch, overlaps);
-        Capture(body).add(launches, overlap, inner_condition);
+        Capture(body).add(launches, overlap, names, inner_condition);
       }
     }
     driver().end_capture(stream_.get(), &graph_);
@@ -65,7 +69,7 @@ class Capture {
     CUDA_CONDITIONAL_NODE_PARAMS& region = parameters.conditional;
     region.type = opener.flow() == Flow::opens_loop ? CU_GRAPH_COND_TYPE_WHILE : CU_GRAPH_COND_TYPE_IF;
     region.size = 1;
-    calls.current_context(&region.ctx);
+    driver().current_context(&region.ctx);
     calls.create_condition(&region.handle, frontier().graph, region.ctx, 0, 0);
     opener.steering(region.handle).enqueue(stream_.get(), overlaps);
 
@@ -83,9 +87,9 @@ class Capture {
 
 }  // namespace
 
-Recording record(std::span<const Launch> launches, bool overlap) {
+Recording record(std::span<const Launch> launches, bool overlap, std::span<const char* const> names) {
   Capture capture;
-  CUgraph graph = capture.add(launches, overlap);
+  CUgraph graph = capture.add(launches, overlap, names);
   return Recording([&](CUgraphExec* instance) { driver().instantiate(instance, graph, 0); });
 }
 

@@ -8,6 +8,7 @@ namespace hotgraph::cuda {
 using Recording = Handle<CUgraphExec, &Driver::destroy_instance>;
 
 /// Branches and loops become conditional nodes. With `overlap`, a kernel may start before the previous one ends.
-Recording record(std::span<const Launch> launches, bool overlap);
+/// Each launch is captured in a trace range with its name, if they have `names`.
+Recording record(std::span<const Launch> launches, bool overlap, std::span<const char* const> names = {});
 
 }  // namespace hotgraph::cuda

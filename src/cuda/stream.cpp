@@ -4,17 +4,10 @@
 
 namespace hotgraph::cuda {
 
-bool is_on_gpu(const Tensor& tensor) {
-  CUpointer_attribute wanted = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
-  unsigned type = 0;
-  void* place = &type;
-  if (tensor.size() > 0) driver().pointer_attributes(1, &wanted, &place, std::bit_cast<CUdeviceptr>(tensor.data()));
-  return type == CU_MEMORYTYPE_DEVICE;
-}
-
 void Stream::upload(const Tensor& from, CUdeviceptr to) const {
-  if (!is_on_gpu(from)) return staging_.upload({from.data(), from.byte_size()}, to, get());
-  follow_default_stream();
+  const Memory memory = memory_of(from);
+  if (memory == Memory::ordinary) return staging_.upload({from.data(), from.byte_size()}, to, get());
+  if (memory == Memory::gpu) follow_default_stream();
   driver().copy(to, std::bit_cast<CUdeviceptr>(from.data()), from.byte_size(), get());
 }
 

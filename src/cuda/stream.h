@@ -1,11 +1,9 @@
 #pragma once
 
+#include "cuda/pinned.h"
 #include "cuda/recording.h"
 
 namespace hotgraph::cuda {
-
-/// Whether the elements lie in a GPU's memory.
-bool is_on_gpu(const Tensor& tensor);
 
 /// A queue of work on a GPU, which must be current.
 class Stream {
@@ -14,7 +12,8 @@ class Stream {
 
   CUstream get() const { return stream_.get(); }
   void wait() const { driver().synchronize(get()); }
-  /// `from` may be on the GPU already. It is then read after all that the legacy default stream has queued.
+  /// Unless `from` is in ordinary memory, it is read in its turn, and must last until wait(). One on the GPU is read
+  /// after all that the legacy default stream has queued.
   void upload(const Tensor& from, CUdeviceptr to) const;
   /// The elements have arrived only after wait().
   void download(CUdeviceptr from, Tensor& to) const;

@@ -23,8 +23,9 @@ class Execution {
   std::vector<Tensor> run(std::span<const Tensor> inputs) { return run_deferring(inputs, {}); }
   /// The same, but the `deferred` results stay on the device, and come back empty.
   virtual std::vector<Tensor> run_deferring(std::span<const Tensor> inputs, const std::set<size_t>& deferred) = 0;
-  /// Fills each tensor with the first elements of that result of the last run, in one wait.
-  virtual void fetch(std::map<size_t, Tensor>& results) = 0;
+  /// Fills each tensor with the first elements of that result of the last run, in one wait at most.
+  /// Returns whether it had to wait.
+  virtual bool fetch(std::map<size_t, Tensor>& results) = 0;
 
   /// Computes again on `inputs`, which run() has just been given and so are on the device, and leaves the results
   /// there. Returns the milliseconds that it took.
@@ -84,6 +85,9 @@ class Backend {
 
   /// A caller's input, where the host can read it. A program takes one in the device's own memory as it is.
   virtual Tensor on_host(const Tensor& input) { return input; }
+
+  /// Host memory that the device reads fastest.
+  virtual Tensor pinned_tensor(DType dtype, Dims shape) { return {dtype, std::move(shape)}; }
 
   /// Of weights and buffers.
   Budget& budget() { return budget_; }

@@ -26,7 +26,7 @@ int64_t elements_read(const Group& group, const ir::Value* value) {
   const bool picks =
       head.op().is_view() || head.as<ir::Gather>() || head.as<ir::GatherNd>() || head.as<ir::CropAndResize>();
   const int64_t count = element_count(value->dims());
-  if (!picks || value != head.input(0)) return count;
+  if (!picks || std::ranges::count(head.inputs(), value) == 0) return count;
   int64_t picked = 0;
   for (const ir::Value* output : head.outputs()) picked += element_count(output->dims());
   return std::min(count, picked);
@@ -49,6 +49,7 @@ StepProfile name_step(std::span<const ir::Node* const> nodes) {
     step.ops.emplace_back(elementwise ? name_of(elementwise->formula) : node->op().name());
     for (const std::string& origin : node->origins) add_once(step.layers, origin);
   }
+  if (!step.ops.empty()) step.name = step.layers.empty() ? step.ops.front() : step.layers.front();
   return step;
 }
 

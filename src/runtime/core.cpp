@@ -5,6 +5,7 @@
 #include "base/dims.h"
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/trace.h"
 #include "host/widen.h"
 #include "ir/ops/state.h"
 #include "passes/passes.h"
@@ -17,6 +18,9 @@
 namespace hotgraph::runtime {
 
 namespace {
+
+/// One copies in, one computes and one copies out.
+constexpr size_t kOverlappingCalls = 3;
 
 std::string explain(const plan::OutOfMemory& shortage, const plan::Backend& backend, int64_t rows) {
   constexpr int64_t kMebibyte = 1 << 20;
@@ -33,7 +37,8 @@ Core::Core(Contents contents, std::shared_ptr<plan::Backend> backend, const Runt
       backend_(std::move(backend)),
       threads_(threads_for(options)),
       simulates_rounding_(options.simulate_rounding),
-      plans_(options.max_plans, options.max_plan_bytes) {
+      plans_(options.max_plans, options.max_plan_bytes),
+      queue_(backend_->is_accelerator() && contents_.variables.empty() ? kOverlappingCalls : 1) {
   require(options.max_plans > 0, "max_plans must be at least 1");
   for (const ir::Signature& signature : contents_.signatures) {
     signatures_.push_back(describe(signature));
@@ -110,6 +115,7 @@ void Core::attempt_within_memory(const PlanCache::Key& key, bool tune, const Wor
 
 std::shared_ptr<Plan> Core::plan_for(const PlanCache::Key& key, bool tune) {
   return plans_.get(key, [&] {
+    const TraceRange range("make a plan");
     ir::Graph graph = specialize(key);
     if (key.is_widened) passes::widen_half_precision(graph);
     return std::make_shared<Plan>(graph, *backend_, plan::CompileOptions{tune, progress_, simulates_rounding_});

@@ -4,6 +4,7 @@
 
 #include "host/store.h"
 #include "hotgraph/engine.h"
+#include "runtime/call_queue.h"
 #include "runtime/engine_file.h"
 #include "runtime/plan_cache.h"
 
@@ -23,6 +24,7 @@ class Core {
   const Contents& contents() const { return contents_; }
   const std::vector<Signature>& signatures() const { return signatures_; }
   host::Store& store() { return store_; }
+  CallQueue& queue() { return queue_; }
   plan::Backend& backend() const { return *backend_; }
 
   /// What a call assigns lasts only if it succeeds, and `is_for_real`. `tally` may be null.
@@ -58,7 +60,8 @@ class Core {
   Progress progress_;
   std::mutex slicing_mutex_;
   std::map<PlanCache::Key, int64_t> most_rows_;  ///< Where a batch has not fitted, by the key of one with no rows.
-  PlanCache plans_;                              ///< Last, so that plans go before their back end.
+  PlanCache plans_;                              ///< Plans must go before their back end,
+  CallQueue queue_;                              ///< and calls before their plans.
 };
 
 /// Calls `open` once the device is known to be there, as opening can take long.

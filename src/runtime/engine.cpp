@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/stopwatch.h"
+#include "base/trace.h"
 #include "runtime/calibration_file.h"
 #include "runtime/core.h"
 #include "runtime/engine_file.h"
@@ -20,6 +21,7 @@ NamedTensors execute(runtime::Core& core, const NamedTensors& inputs, std::strin
                      runtime::Tally* tally = nullptr) {
   const size_t index = index_of(core, name);
   const Signature& signature = core.signatures()[index];
+  const TraceRange range(signature.name.c_str());
   std::vector<Tensor> results = core.run(index, runtime::ordered_inputs(signature, inputs), is_for_real, tally);
   NamedTensors outputs;
   for (size_t output = 0; output < results.size(); ++output) {
@@ -57,6 +59,18 @@ std::string Engine::device() const { return core_->backend().description(); }
 
 NamedTensors Engine::run(const NamedTensors& inputs, std::string_view signature) const {
   return execute(*core_, inputs, signature, true);
+}
+
+std::future<NamedTensors> Engine::submit(NamedTensors inputs, std::string_view signature) const {
+  return core_->queue().add(
+      runtime::CallQueue::Call([&core = *core_, inputs = std::move(inputs), name = std::string(signature)] {
+        return execute(core, inputs, name, true);
+      }));
+}
+
+Tensor Engine::pinned_tensor(DType dtype, Dims shape) const {
+  if (dtype == DType::string) return {dtype, std::move(shape)};
+  return core_->backend().pinned_tensor(dtype, std::move(shape));
 }
 
 void Engine::warm_up(const NamedShapes& shapes, std::string_view signature) const {

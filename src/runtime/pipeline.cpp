@@ -157,8 +157,9 @@ void Pipeline::cut(const Context& context, Tensors& outputs, const std::map<size
       output = Tensor::view(output.dtype(), shape, output.data()).clone();
     }
   }
-  for (auto& [stage, results] : wanted) context[stage]->fetch(results);
-  if (tally) tally->waits += wanted.size();
+  for (auto& [stage, results] : wanted) {
+    if (context[stage]->fetch(results) && tally) ++tally->waits;
+  }
 }
 
 }  // namespace hotgraph::runtime

@@ -3,6 +3,7 @@
 #include "base/dims.h"
 #include "base/error.h"
 #include "base/stopwatch.h"
+#include "base/trace.h"
 #include "host/control.h"
 #include "host/evaluate.h"
 #include "ir/builder.h"
@@ -29,6 +30,7 @@ class HostStep final : public Step {
     }
     if (tally && tally->profiler)
       tally->profiler->add(this, 0, [&](double seconds) { return profile(operands, seconds); });
+    const TraceRange range("host ops");
     return host::evaluate(graph_, operands);
   }
 

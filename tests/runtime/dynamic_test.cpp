@@ -108,6 +108,18 @@ TEST_F(DynamicTest, TheCpuRunsHeavyWorkOnceItsShapeIsKnown) {
   EXPECT_EQ(run(engine, {-1, -2, -3}), floats({0}));
 }
 
+TEST_F(DynamicTest, AProfileFollowsACallThroughItsStages) {
+  const Engine engine(std::make_shared<Core>(model_of(growing_loop), cpu::make_backend(1), RuntimeOptions{}));
+  std::vector<double> products;
+  size_t most_host_runs = 0;
+  for (const StepProfile& step : engine.profile({{"x", floats({10, 20})}}, {}, 0).steps) {
+    if (step.flops > 0) products.push_back(step.flops);
+    if (step.tactic == "host") most_host_runs = std::max(most_host_runs, step.runs);
+  }
+  EXPECT_EQ(products, (std::vector<double>{4, 6, 8}));
+  EXPECT_EQ(most_host_runs, 4) << "the condition is tested once more than the body runs";
+}
+
 TEST_F(DynamicTest, MemoryStaysLevelOverManyShapes) {
   const auto body = [](ir::Builder& b, ir::Value* x) { return b.apply(Formula::mul, {x, x}); };
   const RuntimeOptions options{.max_plans = 1000, .max_plan_bytes = 100000};

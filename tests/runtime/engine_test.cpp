@@ -32,6 +32,20 @@ TEST_F(EngineTest, TakesEverySpellingOfAnInput) {
   EXPECT_EQ(backend->instantiated, 1);
 }
 
+TEST_F(EngineTest, SubmittedCallsOutliveTheEngine) {
+  std::vector<std::future<NamedTensors>> calls;
+  {
+    const Engine engine = make(square);
+    for (int call = 0; call < 50; ++call) {
+      Tensor x = engine.pinned_tensor(DType::float32, {1});
+      x.mutable_values<float>()[0] = call;
+      calls.push_back(engine.submit({{"x", x}}));
+    }
+    EXPECT_THROW(engine.submit({{"unknown", floats({1})}}).get(), InputError);
+  }
+  for (int call = 0; call < 50; ++call) EXPECT_EQ(calls[call].get().at("y"), floats({1.0F * call * call}));
+}
+
 TEST_F(EngineTest, ACallThatOverflowsRunsAgainInFloat32) {
   const Engine engine = make([](ir::Builder& builder, ir::Value* x) {
     builder.precision = Precision::fp16;

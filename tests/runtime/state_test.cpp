@@ -57,6 +57,16 @@ TEST_F(StateTest, CallsOnManyThreadsSeeEachOtherWhole) {
   EXPECT_EQ(look(engine), floats({800, -800}));
 }
 
+TEST_F(StateTest, SubmittedCallsKeepTheirOrder) {
+  for (int call = 0; call < 100; ++call) engine.submit(one);
+  EXPECT_EQ(engine.submit(one, "look").get().at("y"), floats({100, -100}));
+}
+
+TEST_F(StateTest, ProfilingChangesNothing) {
+  engine.profile(one, {}, 0);
+  EXPECT_EQ(look(engine), floats({0, 0}));
+}
+
 TEST_F(StateTest, AFailedCallChangesNothing) {
   const Engine failing = make([](ir::Builder& builder, ir::Value* x) {
     ir::Value* up = builder.cast(builder.reshape(move_both(builder, x), {}), DType::int32);

@@ -68,8 +68,9 @@ class FakeBackend final : public plan::Backend {
       busy = false;
       return results;
     }
-    void fetch(std::map<size_t, Tensor>& results) override {
+    bool fetch(std::map<size_t, Tensor>& results) override {
       for (auto& [index, result] : results) std::copy_n(held[index].data(), result.byte_size(), result.mutable_data());
+      return true;
     }
     bool has_overflowed() const override {
       const auto is_narrow = [](const ir::Node& node) { return node.precision == Precision::fp16; };
