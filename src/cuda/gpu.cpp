@@ -31,7 +31,7 @@ Gpu::Gpu(int ordinal, plan::Budget& budget) : ordinal_(ordinal), budget_(budget)
   driver().version(&cuda_version_);
   target_.has_conditional_graphs = cuda_version_ >= 12040;
   cuda_version_ /= 1000;
-  if (const char* older = std::getenv("HOTGRAPH_GPU_ARCHITECTURE"); older && *older) target_ = target_.posing_as(older);
+  if (const char* older = std::getenv(kArchitectureVariable); older && *older) target_ = target_.posing_as(older);
   // Never released: the next engine would pay a tenth of a second to make it again.
   driver().retain_context(&context_, device);
 }

@@ -9,6 +9,9 @@
 
 namespace hotgraph::cuda {
 
+/// Names an older architecture for GPUs to pose as.
+inline constexpr const char* kArchitectureVariable = "HOTGRAPH_GPU_ARCHITECTURE";
+
 /// One GPU, through the primary context that other libraries in the process share.
 class Gpu {
  public:
@@ -27,7 +30,7 @@ class Gpu {
   int ordinal() const { return ordinal_; }
   const std::string& name() const { return name_; }
   int architecture() const { return architecture_; }
-  /// What kernels are written for: this GPU, or the older one that $HOTGRAPH_GPU_ARCHITECTURE names.
+  /// What kernels are written for: this GPU, or the older one that it poses as.
   const Target& target() const { return target_; }
   /// The major version of CUDA that the driver supports.
   int cuda_version() const { return cuda_version_; }

@@ -88,6 +88,7 @@ HOTGRAPH_INLINE void load_transposed_matrices(unsigned (&matrices)[4], unsigned 
                : "memory");
 }
 
+inline constexpr bool kHasAsynchronousCopies = __CUDA_ARCH__ >= 800;
 inline constexpr int kCopyBytes = 16;
 
 /// Zeros unless it `exists`, in which case alone `from` is read.
