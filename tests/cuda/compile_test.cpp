@@ -42,6 +42,10 @@ class Sources {
   std::set<std::string> sources_;
 };
 
+bool runs_whole(const ir::Graph& graph, const Target& target) {
+  return std::ranges::all_of(graph.nodes(), [&](const ir::Node& node) { return has_kernel(node, target); });
+}
+
 TEST(Nvrtc, CompilesEveryTacticOfANetwork) {
   Sources sources(kHopper);
   for (const Precision precision : {Precision::int8, Precision::fp16, Precision::fp32})
@@ -55,7 +59,7 @@ TEST(Nvrtc, CompilesEveryOpCase) {
   Sources sources(kHopper);
   for (const cases::OpCase& op_case : cases::op_cases()) {
     ir::Graph graph = op_case.make().graph;
-    if (!std::ranges::all_of(graph.nodes(), [](const ir::Node& node) { return has_kernel(node, kHopper); })) continue;
+    if (!runs_whole(graph, kHopper)) continue;
     sources.add(graph, 1);
     passes::lower_precision(graph, Precision::fp16);
     sources.add(graph, 1);
@@ -63,12 +67,40 @@ TEST(Nvrtc, CompilesEveryOpCase) {
   sources.expect_to_compile();
 }
 
-TEST(Nvrtc, CompilesANetworkForAnOlderGpu) {
-  Sources sources(kTuring);
-  for (const Precision precision : {Precision::int8, Precision::fp16})
+class OtherGpus : public testing::TestWithParam<Target> {};
+
+TEST_P(OtherGpus, CompileANetwork) {
+  Sources sources(GetParam());
+  for (const Precision precision :
+       {Precision::int8, Precision::fp16, Precision::bf16, Precision::tf32, Precision::fp32})
     sources.add(residual_network(1, precision).graph, 1);
   sources.expect_to_compile();
 }
+
+TEST_P(OtherGpus, CompileEveryTacticOfALayer) {
+  Sources sources(GetParam());
+  for (const Precision precision : {Precision::fp16, Precision::fp32})
+    sources.add(example_named("conv_3x3_from_304_to_256", precision).graph, SIZE_MAX);
+  sources.add(example_named("integer_conv_from_304_uint8").graph, SIZE_MAX);
+  sources.expect_to_compile();
+}
+
+TEST_P(OtherGpus, CompileEveryKindOfKernel) {
+  Sources sources(GetParam());
+  std::set<std::string_view> heads;
+  for (const cases::OpCase& op_case : cases::op_cases()) {
+    ir::Graph graph = op_case.make().graph;
+    if (!runs_whole(graph, GetParam())) continue;
+    bool is_new = false;
+    for (const ir::Node& node : graph.nodes()) is_new |= heads.insert(node.op().name()).second;
+    passes::lower_precision(graph, Precision::fp16);
+    if (is_new) sources.add(graph, 1);
+  }
+  sources.expect_to_compile();
+}
+
+INSTANTIATE_TEST_SUITE_P(Nvrtc, OtherGpus, testing::ValuesIn(kOtherGpus),
+                         [](const auto& test) { return "sm_" + std::to_string(test.param.architecture); });
 
 }  // namespace
 }  // namespace hotgraph::cuda
