@@ -5,17 +5,21 @@
 
 namespace hotgraph::cuda {
 
+inline int64_t piece_elements(DType dtype) { return kPieceBytes / static_cast<int64_t>(size_of(dtype)); }
+
 /// How to read an operand as rows along the depth, which the portable matrix kernel wants padded to whole pieces.
+/// See PaddedRows.
 struct FactorRows {
-  ir::View starts;
+  ir::View lines;
   int64_t length;
   int64_t stride = 1;
-  /// See PaddedRows.
-  int64_t block_rows = 1;
-  int64_t blocks = 1;
-  /// If set, the rows are these windows, and `starts` only counts them.
-  std::optional<UnrolledWindows> windows;
+  int64_t span = length;
+  int64_t before = 0;
+  int64_t step = 0;
+  int64_t run = 1;
+  int64_t cycle = 1;
 
+  int64_t count() const { return element_count(lines.dims); }
   int64_t pieces(DType dtype) const;
   /// Whether the padded rows are few enough to be a tensor on the GPU.
   bool fits(DType dtype) const;

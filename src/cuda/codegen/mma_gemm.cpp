@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "cuda/codegen/mma_operands.h"
 #include "cuda/codegen/mma_tiles.h"
+#include "ir/known_values.h"
 #include "ir/print.h"
 
 namespace hotgraph::cuda {
@@ -85,6 +86,15 @@ bool may_split(const MmaProblem& problem, const MmaTile& tile, int splits) {
          (splits == 2 || problem.tile_count(tile) * splits <= 3 * problem.target.multiprocessors);
 }
 
+/// Whether a second copy of them would go unnoticed.
+bool has_few_weights(const Job& job) {
+  constexpr size_t kFewBytes = 256 << 10;
+  return std::ranges::all_of(job.head().inputs(), [](const ir::Value* input) {
+    const Tensor* constant = ir::constant_of(input);
+    return !constant || constant->byte_size() <= kFewBytes;
+  });
+}
+
 bool is_true_float32(const ir::Node& layer) {
   return layer.input(0)->dtype() == DType::float32 && layer.input(1)->dtype() == DType::float32 &&
          layer.precision == Precision::fp32;
@@ -106,6 +116,13 @@ std::optional<Step> lower_mma_gemm(const Job& job) {
   for (const MmaTile& tile : problem->tiles()) {
     for (const int splits : {1, 2, 3, 4, 6, 8, 12, 16, 32, 64}) {
       if (splits == 1 || may_split(*problem, tile, splits)) step.tactics.push_back(tactic_for(problem, tile, splits));
+    }
+  }
+  // The plain kernel may finish a small layer in the time that it takes to rearrange the operands.
+  if (!problem->operands.repacks.empty() && has_few_weights(job)) {
+    for (Tactic& tactic : lower_plain_gemm(job).tactics) {
+      tactic.is_staple = false;
+      step.tactics.push_back(std::move(tactic));
     }
   }
   return step;

@@ -38,8 +38,8 @@ Layer matmul_layer(const Job& job, DType dtype) {
     return view.coalesced();
   };
   // With one right factor for all, the batches are just more rows.
-  if (element_count(layer.right.starts.dims) == result.back()) {
-    rows = element_count(layer.left.starts.dims);
+  if (layer.right.count() == result.back()) {
+    rows = layer.left.count();
   } else {
     layer.operands.left_batches = batches_of(0, rows);
     layer.operands.right_batches = batches_of(1, result.back());
@@ -55,26 +55,40 @@ int64_t groups_to_merge(int64_t groups, int64_t columns) {
   return merged;
 }
 
-/// With few channels, as in a first layer, each tap would be mostly padding. The taps along the last axis are one run
-/// of memory, so writing each window's run out as a pixel leaves a layer with as many times more channels.
-Layer with_last_axis_unrolled(Layer layer) {
+/// With few channels, as in a first layer, each tap would be mostly padding. Neighbouring taps along the last axis are
+/// one run of memory, so the run that starts at each stride is written out as a pixel: a piece then holds several taps.
+Layer with_taps_joined(Layer layer, DType dtype) {
   ir::WindowAxis& axis = layer.operands.axes.back();
-  const auto channels = static_cast<int>(layer.left.length);
-  layer.left.windows = {static_cast<int>(axis.input * channels), static_cast<int>(axis.taps * channels),
-                        static_cast<int>(axis.stride * channels), static_cast<int>(axis.before * channels),
-                        axis.output};
-  layer.left.starts = ir::View::of({element_count(layer.left.starts.dims) / axis.input, axis.output});
-  layer.left.length = layer.right.length = axis.taps * channels;
-  layer.right.starts.dims.back() /= axis.taps;
-  layer.right.starts.strides.back() *= axis.taps;
-  axis = {.input = axis.output, .output = axis.output};
+  const int64_t channels = layer.left.length;
+  const int64_t strides = std::max<int64_t>(piece_elements(dtype) / (axis.stride * channels), 1);
+  const int64_t span = std::min(strides * axis.stride, axis.taps) * channels;
+  const int64_t taps = ceil_div(axis.taps * channels, span);
+  const int64_t pixels = axis.output + (taps - 1) * strides;
+
+  const int64_t line = axis.input * channels;
+  layer.left = {.lines = {{layer.left.count() / axis.input, pixels}, {line, 0}},
+                .length = line,
+                .span = span,
+                .before = axis.before * channels,
+                .step = axis.stride * channels,
+                .cycle = pixels};
+  const int64_t filters = layer.operands.columns;
+  layer.right = {
+      .lines = {{filters, layer.right.count() / filters / axis.taps, taps}, {1, axis.taps * channels * filters, 0}},
+      .length = axis.taps * channels,
+      .stride = filters,
+      .span = span,
+      .step = span,
+      .cycle = taps};
+  axis = {.input = pixels, .taps = taps, .dilation = strides, .output = axis.output};
   return layer;
 }
 
-bool is_worth_unrolling(const Layer& layer, DType dtype) {
-  const ir::WindowAxis& axis = layer.operands.axes.back();
-  return !layer.operands.is_transposed && layer.operands.groups * layer.right.blocks == 1 && axis.dilation == 1 &&
-         with_last_axis_unrolled(layer).left.pieces(dtype) * 5 <= layer.left.pieces(dtype) * axis.taps * 4;
+Layer with_least_padding(const Layer& layer, DType dtype) {
+  const auto depth = [&](const Layer& way) { return way.left.pieces(dtype) * way.operands.axes.back().taps; };
+  if (layer.operands.axes.back().dilation > 1) return layer;
+  const Layer joined = with_taps_joined(layer, dtype);
+  return depth(joined) * 5 <= depth(layer) * 4 ? joined : layer;
 }
 
 Layer conv_layer(const Job& job, DType dtype) {
@@ -99,9 +113,15 @@ Layer conv_layer(const Job& job, DType dtype) {
                .groups = groups / merged,
                .columns = columns * merged},
               {{{element_count(image) / (channels * merged)}, {channels * merged}}, channels * merged},
-              {weight_rows, channels, transposed ? 1 : filters, columns * taps, merged}};
+              {.lines = weight_rows,
+               .length = channels,
+               .stride = transposed ? 1 : filters,
+               .span = channels * merged,
+               .step = merged > 1 ? -channels : 0,
+               .run = columns * taps,
+               .cycle = merged}};
   if (window.rank() == 1) layer.operands.axes.emplace(layer.operands.axes.begin());
-  return is_worth_unrolling(layer, dtype) ? with_last_axis_unrolled(layer) : layer;
+  return transposed || groups > 1 ? layer : with_least_padding(layer, dtype);
 }
 
 int64_t product_of(std::span<const ir::WindowAxis> axes, int64_t ir::WindowAxis::* extent) {

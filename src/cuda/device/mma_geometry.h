@@ -77,23 +77,17 @@ struct MmaProduct {
   bool backwards;  ///< Start with the last tile.
 };
 
-/// Rows of `length` elements that are `stride` apart. Each run of `block_rows` rows lies `length` further along than
-/// the one before, in a cycle of `blocks`, which makes one block-diagonal matrix of several groups' weights.
+/// Each row is a window of `span` elements on a line of `length`, with zeros beyond the ends of either. The window
+/// starts `before` the line and moves on by `step` after each `run` rows, and after `cycle` moves it starts over.
 struct PaddedRows {
-  Walk starts;
+  Walk lines;
   int length;
-  int stride;
-  Divisor block_rows;
-  Divisor blocks;
-};
-
-/// Lines of `length` elements, over each of which `windows` windows of `span` elements slide.
-struct UnrolledWindows {
-  int length;
+  int stride;  ///< From one element of a line to the next.
   int span;
-  int stride;
   int before;
-  Divisor windows;
+  int step;
+  Divisor run;
+  Divisor cycle;
 };
 
 }  // namespace hotgraph::cuda

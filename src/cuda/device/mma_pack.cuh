@@ -9,29 +9,17 @@ namespace hotgraph::cuda {
 
 template <int N, int Access, int Rank, class T>
 HOTGRAPH_INLINE auto read_padded_row(const T* x, const PaddedRows& rows, Chunk at) {
-  int block = rows.block_rows.quotient(at.row);
-  const int first = at.column - rows.blocks.peel(block) * rows.length;
-  const T* row = x + rows.starts.at<Rank>(at.row);
+  int moves = rows.run.quotient(at.row);
+  const int first = rows.cycle.peel(moves) * rows.step - rows.before + at.column;
+  const T* line = x + rows.lines.at<Rank>(at.row);
   Pack<Wide<T>, N> values;
 #pragma unroll
   for (int i = 0; i < N; i += Access) {
     const unsigned along = first + i;
-    const auto run = read<Access>(row + along * rows.stride, along < rows.length ? Access : 0);
+    const bool exists = at.column + i < rows.span && along < rows.length;
+    const auto part = read<Access>(line + along * rows.stride, exists ? Access : 0);
 #pragma unroll
-    for (int e = 0; e < Access; ++e) values[i + e] = run[e];
-  }
-  return values;
-}
-
-template <int N, class T>
-HOTGRAPH_INLINE auto read_unrolled_window(const T* x, const UnrolledWindows& windows, Chunk at) {
-  int line = at.row;
-  const int first = windows.windows.peel(line) * windows.stride - windows.before + at.column;
-  Pack<Wide<T>, N> values;
-#pragma unroll
-  for (int i = 0; i < N; ++i) {
-    const unsigned along = first + i;
-    values[i] = read<1>(x + line * windows.length + along, at.column + i < windows.span && along < windows.length)[0];
+    for (int e = 0; e < Access; ++e) values[i + e] = part[e];
   }
   return values;
 }
