@@ -17,9 +17,9 @@ namespace {
 std::vector<Kernel> staple_kernels(const Blueprint& blueprint) {
   std::vector<Kernel> kernels;
   std::set<std::string> seen;
-  for (const Step& step : blueprint.steps) {
-    for (const Tactic& tactic : step.tactics) {
-      if (tactic.is_staple && seen.insert(step.problem + tactic.variant).second) {
+  for (const Step* step : blueprint.steps_and_fusions()) {
+    for (const Tactic& tactic : step->tactics) {
+      if (tactic.is_staple && seen.insert(step->problem + tactic.variant).second) {
         std::ranges::move(tactic.write(), std::back_inserter(kernels));
       }
     }
@@ -49,6 +49,9 @@ void fit(Blueprint& blueprint, size_t capacity) {
     least = std::max(least, std::ranges::min(step.tactics | std::views::transform(need_with)));
     std::erase_if(step.tactics, [&](const Tactic& tactic) { return need_with(tactic) > capacity; });
   }
+  for (Fusion& fusion : blueprint.fusions)
+    std::erase_if(fusion.step.tactics, [&](const Tactic& tactic) { return need_with(tactic) > capacity; });
+  std::erase_if(blueprint.fusions, [](const Fusion& fusion) { return fusion.step.tactics.empty(); });
   if (least > capacity) throw plan::OutOfMemory(least, capacity);
 }
 
@@ -95,15 +98,15 @@ class Backend final : public plan::Backend {
     const Tuner::Choices choices = tuner_.choose(blueprint);
     program->overlap = choices.overlap;
     program->tensor_bytes = blueprint.tensor_bytes;
-    for (size_t index = 0; const Tactic* tactic : choices.tactics) {
+    for (const auto& [chosen, tactic] : choices.steps) {
       std::vector<Kernel> kernels = tactic->write();
-      StepProfile& step =
-          program->steps.emplace_back(plan::describe(blueprint.steps[index++].groups, plan::stored_dtype));
+      StepProfile& step = program->steps.emplace_back(plan::describe(chosen->groups, plan::stored_dtype));
       step.tactic = tactic->name;
       step.kernels = kernels.size();
       std::ranges::move(kernels, std::back_inserter(program->kernels));
       program->workspace_bytes = std::max(program->workspace_bytes, tactic->workspace_bytes);
     }
+    foresee_weights(program->kernels);
     // Compiling the staples now, beside the others, lets any later shape start at once.
     std::vector<Kernel> kernels = staple_kernels(blueprint);
     kernels.insert(kernels.end(), program->kernels.begin(), program->kernels.end());

@@ -16,9 +16,10 @@ CUtensorMapDataType map_type(DType dtype) {
 CUtensorMap encode(const TensorMapSpec& spec, CUdeviceptr address) {
   const size_t element_bytes = size_of(spec.buffer.dtype);
   const std::vector<cuuint64_t> dims(spec.dims.begin(), spec.dims.end());
+  const std::vector<cuuint32_t> box(spec.box.begin(), spec.box.end());
   std::vector<cuuint64_t> strides;
   for (const int64_t stride : spec.strides) strides.push_back(stride * element_bytes);
-  const auto swizzle = spec.box_columns * element_bytes == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B;
+  const auto swizzle = box[0] * element_bytes == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B;
   void* const start = std::bit_cast<void*>(address);
 
   CUtensorMap map;
@@ -26,11 +27,10 @@ CUtensorMap encode(const TensorMapSpec& spec, CUdeviceptr address) {
   if (spec.windows) {
     std::ranges::copy(spec.windows->steps, steps.begin() + 1);
     driver().encode_window_map(&map, map_type(spec.buffer.dtype), dims.size(), start, dims.data(), strides.data(),
-                               spec.windows->first_corner.data(), spec.windows->last_corner.data(), spec.box_columns,
-                               spec.box_rows, steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
-                               CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+                               spec.windows->first_corner.data(), spec.windows->last_corner.data(), box[0], box[1],
+                               steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                               CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   } else {
-    const std::array box = {static_cast<cuuint32_t>(spec.box_columns), static_cast<cuuint32_t>(spec.box_rows)};
     driver().encode_tiled_map(&map, map_type(spec.buffer.dtype), dims.size(), start, dims.data(), strides.data(),
                               box.data(), steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
                               CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
@@ -81,7 +81,7 @@ void Launch::enqueue(CUstream stream, bool overlap) const {
     attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value = {.clusterDim = {1, splits, 1}}});
   const CUlaunchConfig config{.gridDimX = static_cast<unsigned>(grid_.blocks),
                               .gridDimY = splits,
-                              .gridDimZ = 1,
+                              .gridDimZ = static_cast<unsigned>(grid_.siblings),
                               .blockDimX = static_cast<unsigned>(grid_.threads),
                               .blockDimY = 1,
                               .blockDimZ = 1,

@@ -1,27 +1,39 @@
 #include "cuda/tuner.h"
 
-#include <limits>
+#include <ranges>
 #include <set>
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "cuda/test_bench.h"
 
 namespace hotgraph::cuda {
 namespace {
 
-constexpr size_t kMostCandidates = 24;
 /// A tactic that the cost model puts this far behind the best is not worth compiling.
-constexpr double kHopelessRatio = 2;
+constexpr double kHopelessRatio = 1.7;
 
 constexpr std::string_view kOverlapping = "overlap";
 constexpr std::string_view kInTurn = "in turn";
+/// The winner of a fusion that lost to its separate steps.
+constexpr std::string_view kApart = "apart";
 
-std::span<const Tactic> candidates(const Step& step) {
-  const auto is_close = [&](const Tactic& tactic) {
-    return tactic.estimated_us <= step.tactics[0].estimated_us * kHopelessRatio;
-  };
-  return std::span(step.tactics)
-      .first(std::min<size_t>(std::ranges::count_if(step.tactics, is_close), kMostCandidates));
+std::span<const Step> parts_of(const Blueprint& blueprint, const Fusion& fusion) {
+  return std::span(blueprint.steps).subspan(fusion.first, fusion.count);
+}
+
+/// Steps that have nothing to choose from have no estimate either, but take at least a launch.
+double estimate_us(std::span<const Tuner::Choice> choices) {
+  constexpr double kLeastUs = 2;
+  double total = 0;
+  for (const Tuner::Choice& choice : choices) total += std::max(choice.tactic->estimated_us, kLeastUs);
+  return total;
+}
+
+std::vector<Kernel> kernels_of(std::span<const Tuner::Choice> choices) {
+  std::vector<Kernel> kernels;
+  for (const Tuner::Choice& choice : choices) std::ranges::move(choice.tactic->write(), std::back_inserter(kernels));
+  return kernels;
 }
 
 /// The most promising tactic that needs no compiling, if there is one.
@@ -43,54 +55,6 @@ std::string overlap_problem(const Blueprint& blueprint) {
   return "program " + digest(problems);
 }
 
-/// Runs kernels on memory of its own, to time them.
-class TestBench {
- public:
-  TestBench(Gpu& gpu, const Library& library, const Weights& weights, size_t tensor_bytes, size_t workspace_bytes)
-      : target_(gpu.target()),
-        library_(library),
-        memory_(gpu, tensor_bytes + workspace_bytes),
-        alarm_(gpu, sizeof(int)),
-        addresses_(addresses_of(memory_, tensor_bytes, alarm_.address(), weights)),
-        stream_(gpu) {
-    // As any float, these bytes are an ordinary number. Zeros would run faster than real data.
-    constexpr unsigned char kPattern = 0x35;
-    driver().fill_bytes(memory_.address(), kPattern, memory_.bytes(), stream_.get());
-  }
-
-  /// The least time of `kernels` run `repeats` times in a row, as they would run in a program.
-  double time_ms(std::span<const Kernel> kernels, int repeats, bool overlap) const {
-    constexpr int kTrials = 3;
-    std::vector<Launch> launches;
-    for (const Kernel& kernel : kernels) launches.emplace_back(kernel, library_, target_, addresses_);
-    for (size_t index = 0; launches.size() < repeats * kernels.size(); ++index)
-      launches.push_back(Launch(launches[index]));
-    const Recording recording = record(launches, overlap);
-    stream_.replay(recording);
-    double least = std::numeric_limits<double>::infinity();
-    for (int trial = 0; trial < kTrials; ++trial) least = std::min(least, stream_.time(recording));
-    return least / repeats;
-  }
-
-  const Tactic& fastest(std::span<const Tactic> tactics) const {
-    // Short kernels are repeated until the cost of starting a graph no longer hides their differences.
-    constexpr double kTrialUs = 150;
-    const int repeats = std::clamp(static_cast<int>(kTrialUs / tactics[0].estimated_us), 1, 24);
-    std::vector<double> times;
-    for (const Tactic& tactic : tactics) times.push_back(time_ms(tactic.write(), repeats, target_.can_overlap()));
-    return tactics[std::ranges::min_element(times) - times.begin()];
-  }
-
- private:
-  Target target_;
-  const Library& library_;
-  Allocation memory_;
-  /// On the GPU, since made-up data overflows all the time, and each write to the host would be timed.
-  Allocation alarm_;
-  std::vector<CUdeviceptr> addresses_;
-  Stream stream_;
-};
-
 }  // namespace
 
 Tuner::Tuner(Gpu& gpu, Library& library, DiskCache cache)
@@ -99,50 +63,89 @@ Tuner::Tuner(Gpu& gpu, Library& library, DiskCache cache)
       cache_(std::move(cache)),
       context_(fmt::format("{} {:.8}: ", gpu.name(), library.fingerprint())) {}
 
-void Tuner::tune(const Blueprint& blueprint, const Weights& weights, const Progress& progress) {
-  std::vector<const Step*> open_steps;
-  std::set<std::string> seen;
-  std::vector<Kernel> kernels;
-  size_t workspace_bytes = 0;
-  for (const Step& step : blueprint.steps) {
-    const Tactic* known = winner(step);
-    if (!known && seen.insert(step.problem).second) open_steps.push_back(&step);
-    for (const Tactic& tactic : known ? std::span(known, 1) : candidates(step)) {
-      std::ranges::move(tactic.write(), std::back_inserter(kernels));
-      workspace_bytes = std::max(workspace_bytes, tactic.workspace_bytes);
-    }
+std::vector<const Tactic*> candidates(const Step& step) {
+  // Compiling a variant takes far longer than timing a tactic.
+  constexpr size_t kMostVariants = 6;
+  constexpr int kMostOfEach = 5;
+  std::map<std::string_view, int> counts;
+  std::vector<const Tactic*> found;
+  for (const Tactic& tactic : step.tactics) {
+    if (tactic.estimated_us > step.tactics[0].estimated_us * kHopelessRatio) break;
+    if ((counts.size() < kMostVariants || counts.contains(tactic.variant)) && ++counts[tactic.variant] <= kMostOfEach)
+      found.push_back(&tactic);
   }
+  return found;
+}
+
+void Tuner::tune(const Blueprint& blueprint, const Weights& weights, const Progress& progress) {
+  // Fusions come last, as they race their steps' winners.
+  std::vector<std::pair<const Step*, std::span<const Step>>> questions;
+  std::set<std::string> seen;
+  std::vector<Choice> needed;
+  const auto ask = [&](const Step& step, std::span<const Step> parts) {
+    if (const Tactic* known = parts.empty() ? winner(step) : recalled(step)) return needed.push_back({&step, known});
+    if (recall(step.problem) == kApart) return;
+    // Steps with one problem share a winner, but not always its code.
+    if (seen.insert(step.problem).second) questions.emplace_back(&step, parts);
+    for (const Tactic* tactic : candidates(step)) needed.push_back({&step, tactic});
+  };
+  for (const Step& step : blueprint.steps) ask(step, {});
+  for (const Fusion& fusion : blueprint.fusions) ask(fusion.step, parts_of(blueprint, fusion));
   // A loop might never end on made-up data.
   const bool asks_overlap =
       gpu_.target().can_overlap() && !blueprint.has_control_flow && !recall(overlap_problem(blueprint));
-  if (open_steps.empty() && !asks_overlap) return;
+  if (questions.empty() && !asks_overlap) return;
 
-  library_.load(kernels, progress);
+  library_.load(kernels_of(needed), progress);
+  size_t workspace_bytes = 0;
+  for (const Choice& choice : needed) workspace_bytes = std::max(workspace_bytes, choice.tactic->workspace_bytes);
   const TestBench bench(gpu_, library_, weights, blueprint.tensor_bytes, workspace_bytes);
-  for (int64_t done = 0; const Step* step : open_steps) {
-    remember(step->problem, bench.fastest(candidates(*step)).name);
-    if (progress) progress("timing kernels", ++done, std::ssize(open_steps));
+  for (int64_t done = 0; const auto& [step, parts] : questions) {
+    const std::vector<const Tactic*> tactics = candidates(*step);
+    std::vector<std::vector<Kernel>> ways;
+    for (const Tactic* tactic : tactics) ways.push_back(tactic->write());
+    if (!parts.empty()) ways.push_back(kernels_of(choose_each(parts)));
+    const size_t fastest = bench.fastest(ways, tactics[0]->estimated_us);
+    remember(step->problem, fastest < tactics.size() ? tactics[fastest]->name : std::string(kApart));
+    if (progress) progress("timing kernels", ++done, std::ssize(questions));
   }
   if (asks_overlap) {
-    kernels.clear();
-    for (const Tactic* tactic : choose(blueprint).tactics)
-      std::ranges::move(tactic->write(), std::back_inserter(kernels));
+    std::vector<Kernel> kernels = kernels_of(choose(blueprint).steps);
+    foresee_weights(kernels);
     const bool pays = bench.time_ms(kernels, 1, true) <= bench.time_ms(kernels, 1, false);
     remember(overlap_problem(blueprint), std::string(pays ? kOverlapping : kInTurn));
   }
 }
 
 Tuner::Choices Tuner::choose(const Blueprint& blueprint) {
-  Choices choices{.overlap = gpu_.target().can_overlap() && recall(overlap_problem(blueprint)) != kInTurn};
-  for (const Step& step : blueprint.steps) {
+  Choices choices{choose_each(blueprint.steps),
+                  gpu_.target().can_overlap() && recall(overlap_problem(blueprint)) != kInTurn};
+  for (const auto& [first, count, step] : blueprint.fusions | std::views::reverse) {
+    if (recall(step.problem) == kApart) continue;
+    const std::span parts = std::span(choices.steps).subspan(first, count);
+    const Tactic* known = recalled(step);
+    const Tactic* tactic = known ? known : &best_loaded(step, library_);
+    if (!known && tactic->estimated_us >= estimate_us(parts)) continue;
+    parts[0] = {&step, tactic};
+    choices.steps.erase(choices.steps.begin() + first + 1, choices.steps.begin() + first + count);
+  }
+  return choices;
+}
+
+std::vector<Tuner::Choice> Tuner::choose_each(std::span<const Step> steps) {
+  std::vector<Choice> choices;
+  for (const Step& step : steps) {
     const Tactic* known = winner(step);
-    choices.tactics.push_back(known ? known : &best_loaded(step, library_));
+    choices.push_back({&step, known ? known : &best_loaded(step, library_)});
   }
   return choices;
 }
 
 const Tactic* Tuner::winner(const Step& step) {
-  if (step.tactics.size() == 1) return step.tactics.data();
+  return step.tactics.size() == 1 ? step.tactics.data() : recalled(step);
+}
+
+const Tactic* Tuner::recalled(const Step& step) {
   const auto named = std::ranges::find(step.tactics, recall(step.problem).value_or(""), &Tactic::name);
   return named == step.tactics.end() ? nullptr : &*named;
 }

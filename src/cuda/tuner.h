@@ -4,17 +4,25 @@
 
 namespace hotgraph::cuda {
 
+/// The tactics of a step that are worth timing.
+std::vector<const Tactic*> candidates(const Step& step);
+
 /// Chooses each step's tactic, and remembers the winners of its timings here and on disk. Threads may share it.
 class Tuner {
  public:
   Tuner(Gpu& gpu, Library& library, DiskCache cache);
 
+  struct Choice {
+    const Step* step;
+    const Tactic* tactic;
+  };
   struct Choices {
-    std::vector<const Tactic*> tactics;
+    /// In turn, with the fusions that pay in place of their steps.
+    std::vector<Choice> steps;
     bool overlap;
   };
 
-  /// Times the leading tactics of each step that has no winner yet.
+  /// Times the candidates of each step and fusion that has no winner yet.
   void tune(const Blueprint& blueprint, const Weights& weights, const Progress& progress);
   /// A step's winner; or else the most promising tactic that needs no compiling; or else the most promising one.
   Choices choose(const Blueprint& blueprint);
@@ -23,7 +31,9 @@ class Tuner {
   void adopt(const plan::Tuning& winners);
 
  private:
+  std::vector<Choice> choose_each(std::span<const Step> steps);
   const Tactic* winner(const Step& step);
+  const Tactic* recalled(const Step& step);
   std::optional<std::string> recall(const std::string& problem);
   void remember(const std::string& problem, const std::string& winner);
 

@@ -79,7 +79,9 @@ StepProfile describe(std::span<const Group> groups, StoredType stored_type) {
     }
     for (const ir::Value* output : group.outputs) {
       if (!output->is_output() && std::ranges::all_of(output->users(), is_inside)) continue;
-      step.outputs.push_back(count_bytes(output, element_count(output->dims())));
+      // A group may write only its own part of a concatenation.
+      const ir::Value* written = is_inside(output->producer()) ? output : head.output();
+      step.outputs.push_back(count_bytes(output, element_count(written->dims())));
     }
   }
   return step;

@@ -30,8 +30,12 @@ std::vector<Buffer> lifetimes(const ir::Graph& graph, std::span<const Group> gro
   };
   for (size_t step = 0; step < groups.size(); ++step) {
     keep_until(groups[step].inputs, step);
-    for (const ir::Value* output : groups[step].outputs) {
-      index_of[output] = buffers.size();
+    for (ir::Value* output : groups[step].outputs) {
+      // Several groups may each write a part of it.
+      if (!index_of.try_emplace(output, buffers.size()).second) {
+        keep_until({output}, step);
+        continue;
+      }
       const size_t bytes = round_up(element_count(output->dims()) * element_size(output), kAlignment);
       buffers.push_back({output, bytes, step, step});
     }

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "cuda/codegen/concats.h"
+#include "cuda/codegen/fusions.h"
 #include "cuda/codegen/lowerings.h"
 #include "ir/known_values.h"
 #include "ir/ops/control.h"
@@ -90,6 +92,13 @@ bool may_fuse(std::span<const ir::Node* const> nodes, const ir::Node& node, cons
 
 }  // namespace
 
+std::vector<const Step*> Blueprint::steps_and_fusions() const {
+  std::vector<const Step*> all;
+  for (const Step& step : steps) all.push_back(&step);
+  for (const Fusion& fusion : fusions) all.push_back(&fusion.step);
+  return all;
+}
+
 Step only(std::vector<Kernel> kernels, size_t workspace_bytes) {
   return {
       .tactics = {{.workspace_bytes = workspace_bytes, .write = [kernels = std::move(kernels)] { return kernels; }}}};
@@ -103,15 +112,26 @@ bool has_kernel(const ir::Node& node, const Target& target) {
 std::vector<Buffer> add_steps(const ir::Graph& graph, std::span<const Buffer> inputs, const Target& target,
                               Blueprint& blueprint) {
   const auto is_empty = [](const ir::Value* value) { return element_count(value->dims()) == 0; };
-  const std::vector<plan::Group> groups = plan::schedule(graph, may_fuse);
-  Placement placement(graph, groups, inputs, blueprint);
-  for (const plan::Group& group : groups) {
-    if (std::ranges::all_of(group.outputs, is_empty)) continue;
-    Step step = lowering_for(group.head(), target)({group, placement, target, blueprint});
-    step.groups = {group};
+  const std::vector<Bundle> bundles = bundle(concatenate_in_place(plan::schedule(graph, may_fuse)), target);
+  std::vector<plan::Group> stages;
+  for (const Bundle& bundle : bundles) stages.push_back(merged(bundle.groups));
+  Placement placement(graph, stages, inputs, blueprint);
+  const auto complete = [](Step step, std::vector<plan::Group> groups) {
+    step.groups = std::move(groups);
     std::ranges::stable_sort(step.tactics, {}, &Tactic::estimated_us);
-    blueprint.steps.push_back(std::move(step));
-    blueprint.has_control_flow |= !group.head().regions().empty();
+    return step;
+  };
+  for (const auto& [groups, lower_fused] : bundles) {
+    const size_t first = blueprint.steps.size();
+    for (const plan::Group& group : groups) {
+      if (std::ranges::all_of(group.outputs, is_empty)) continue;
+      Step step = lowering_for(group.head(), target)({group, placement, target, blueprint});
+      blueprint.steps.push_back(complete(std::move(step), {group}));
+      blueprint.has_control_flow |= !group.head().regions().empty();
+    }
+    Step fused = lower_fused ? lower_fused({groups, placement, target, blueprint}) : Step();
+    if (!fused.tactics.empty())
+      blueprint.fusions.push_back({first, blueprint.steps.size() - first, complete(std::move(fused), groups)});
   }
   std::vector<Buffer> outputs;
   for (const ir::Value* output : graph.outputs()) outputs.push_back(placement.buffer(output));

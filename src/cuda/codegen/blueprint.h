@@ -38,10 +38,9 @@ struct TensorMapSpec {
   };
 
   Buffer buffer;
-  Dims dims;     ///< Innermost first.
-  Dims strides;  ///< In elements, for all axes but the innermost.
-  int box_columns;
-  int box_rows;
+  Dims dims;                       ///< Innermost first.
+  Dims strides;                    ///< In elements, for all axes but the innermost.
+  Dims box;                        ///< The same way round.
   std::optional<Windows> windows;  ///< If set, a box's rows are one tap of consecutive windows.
 };
 
@@ -57,6 +56,7 @@ struct Grid {
   int threads;
   int shared_bytes = 0;
   bool clustered = false;   ///< The splits of a block form a cluster.
+  int siblings = 1;         ///< The third axis.
   bool persistent = false;  ///< Blocks loop over the work, so only as many are launched as can run at once.
 };
 
@@ -75,6 +75,8 @@ struct Kernel {
   size_t parameter_bytes;
   Grid grid;
   Flow flow = Flow::plain;
+  /// Where in the parameters a Lookahead is, if the kernel has one.
+  std::optional<size_t> lookahead;
 };
 
 /// One way to compute a step.
@@ -99,6 +101,13 @@ struct Step {
   std::vector<plan::Group> groups;
 };
 
+/// A step that may run in place of `count` others, from number `first` on.
+struct Fusion {
+  size_t first;
+  size_t count;
+  Step step;
+};
+
 struct Weight {
   Tensor source;
   /// Names the form that `packer` gives it; empty if it is uploaded as it is.
@@ -111,11 +120,15 @@ struct Weight {
 struct Blueprint {
   std::vector<Weight> weights;
   std::vector<Step> steps;
+  /// In the order of their steps, which they do not share.
+  std::vector<Fusion> fusions;
   std::vector<Buffer> inputs;
   std::vector<Buffer> outputs;
   /// Inputs, intermediate results and outputs.
   size_t tensor_bytes = 0;
   bool has_control_flow = false;
+
+  std::vector<const Step*> steps_and_fusions() const;
 };
 
 /// Whether there is a kernel for this node, whose shapes are static, and for all in its regions.
@@ -123,5 +136,8 @@ bool has_kernel(const ir::Node& node, const Target& target);
 
 /// The blueprint refers to the graph.
 Blueprint draft(const ir::Graph& graph, const Target& target);
+
+/// Tells each kernel that can look ahead which weights the next such kernel reads.
+void foresee_weights(std::span<Kernel> kernels);
 
 }  // namespace hotgraph::cuda

@@ -1,17 +1,20 @@
 #include "cuda/codegen/epilogue.h"
 
+#include <numeric>
+
 #include "base/dims.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "ir/known_values.h"
 #include "ir/ops/elementwise.h"
+#include "plan/storage.h"
 
 namespace hotgraph::cuda {
 namespace {
 
 constexpr std::string_view kHead = "head[i]";
 
-constexpr std::string_view kStruct = R"(struct Epilogue {{
+constexpr std::string_view kStruct = R"(struct {name} {{
   static constexpr int kWidth = {width};
   const Parameters& p;
 
@@ -19,23 +22,30 @@ constexpr std::string_view kStruct = R"(struct Epilogue {{
   struct Elements {{{element_members} }};
   HOTGRAPH_INLINE Columns load_columns(Chunk at) const {{ return {{{column_loads}}}; }}
   HOTGRAPH_INLINE Elements load_elements(Chunk at) const {{ return {{{element_loads}}}; }}
+  template <class Visit>
+  HOTGRAPH_INLINE void for_each_stream(const Visit& visit) const {{{streams} }}
 
   template <class Head>
-  HOTGRAPH_INLINE void finish(Chunk at, const Head& head, const Columns& columns, const Elements& elements) const {{
+  HOTGRAPH_INLINE auto finish(Chunk at, const Head& head, const Columns& columns, const Elements& elements) const {{
 {results}#pragma unroll
     for (int i = 0; i < kWidth; ++i) {{
       {statements}
     }}
-{stores}  }}
+{stores}    return {handed};
+  }}
 }};
 )";
 
-std::string expression(const ir::Node& node, const std::vector<std::string>& operands) {
-  if (const auto* cast = node.as<ir::Cast>()) return fmt::format("cast<{}>({})", stored_type(cast->to), operands[0]);
-  if (const auto* op = node.as<ir::Quantize>())
-    return fmt::format("formula::quantize<{}>({})", stored_type(op->to), operands[0]);
-  return fmt::format("formula::{}<{}>({})", name_of(node.as<ir::Elementwise>()->formula),
-                     wide_type(node.inputs().back()->dtype()), fmt::join(operands, ", "));
+/// Whether the node is an activation that device/quick.cuh speeds up, and need not be as exact as a float32.
+bool may_be_quick(const ir::Node& node) {
+  using enum ir::Formula;
+  const auto* op = node.as<ir::Elementwise>();
+  return op && node.output()->dtype() == DType::float32 && plan::storage_dtype(node.precision) != DType::float32 &&
+         std::ranges::count(std::array{sigmoid, swish, mish, gelu, gelu_tanh}, op->formula) > 0;
+}
+
+bool widens_bytes(const ir::Node& node) {
+  return node.as<ir::Cast>() && ir::is_eight_bit(node.input(0)->dtype()) && node.output()->dtype() == DType::float32;
 }
 
 /// The members of Columns or Elements, and the loads that fill them.
@@ -52,25 +62,74 @@ struct Loads {
 
 }  // namespace
 
-Epilogue::Epilogue(const plan::Group& group, Placement& placement) : shape_(group.head().output()->dims()) {
-  std::unordered_map<const ir::Value*, std::string> names;
-  const auto new_name = [&](const ir::Value* value) { return names[value] = fmt::format("v{}", names.size()); };
+std::string pointwise_expression(const ir::Node& node, const std::vector<std::string>& operands) {
+  if (const auto* cast = node.as<ir::Cast>()) return fmt::format("cast<{}>({})", stored_type(cast->to), operands[0]);
+  if (const auto* op = node.as<ir::Quantize>())
+    return fmt::format("formula::quantize<{}>({})", stored_type(op->to), operands[0]);
+  const std::string_view formula = name_of(node.as<ir::Elementwise>()->formula);
+  if (may_be_quick(node)) return fmt::format("formula::{}<Quick>({}).value", formula, operands[0]);
+  return fmt::format("formula::{}<{}>({})", formula, wide_type(node.inputs().back()->dtype()),
+                     fmt::join(operands, ", "));
+}
+
+Epilogue::Epilogue(const plan::Group& group, Placement& placement) : shape_(group.nodes.back()->output()->dims()) {
+  constexpr int kActivationInstructions = 14;
   for (const ir::Node* node : group.nodes) {
     if (!ir::is_pointwise(node->op())) {
-      names[node->output()] = kHead;
+      names_[node->output()] = node == &group.head() ? kHead : names_.at(node->input(0));
+      continue;
+    }
+    if (widens_bytes(*node) && !names_.contains(node->input(0))) {
+      operands_.push_back(
+          operand_for(node->input(0), names_[node->output()] = fmt::format("x{}", operands_.size()), placement));
+      operands_.back().is_widened = true;
       continue;
     }
     std::vector<std::string> operands;
-    for (const ir::Value* input : node->inputs()) {
-      if (!names.contains(input)) operands_.push_back(operand_for(input, new_name(input), placement));
-      operands.push_back(names[input]);
-    }
-    statements_.push_back(fmt::format("const auto {} = {};", new_name(node->output()), expression(*node, operands)));
+    for (const ir::Value* input : node->inputs()) operands.push_back(variable_for(input, placement));
+    const std::string& name = names_[node->output()] = fmt::format("v{}", statements_.size());
+    statements_.push_back(fmt::format("const auto {} = {};", name, pointwise_expression(*node, operands)));
+    instructions_ += may_be_quick(*node) ? kActivationInstructions : 1;
   }
-  for (const ir::Value* output : group.outputs) results_.push_back({names[output], placement.buffer(output)});
+  for (const ir::Value* output : group.outputs) {
+    if (names_.contains(output)) {
+      results_.push_back(result_for(output, placement.buffer(output)));
+    } else {
+      add_parts_of(*output->producer(), group, placement);
+    }
+  }
 }
 
 Epilogue::Epilogue(const Buffer& result, const Dims& shape) : shape_(shape), results_{{std::string(kHead), result}} {}
+
+void Epilogue::hand_on(const ir::Value* value, DType dtype, Placement& placement) {
+  variable_for(value, placement);
+  const bool is_checked = std::ranges::any_of(
+      results_, [&](const Result& result) { return result.name == names_.at(value) && result.buffer.is_narrowed; });
+  handed_ = result_for(
+      value, {.dtype = dtype, .is_narrowed = dtype == DType::float16 && dtype != value->dtype() && !is_checked});
+}
+
+const std::string& Epilogue::variable_for(const ir::Value* value, Placement& placement) {
+  const auto [entry, is_new] = names_.try_emplace(value, fmt::format("x{}", operands_.size()));
+  if (is_new) operands_.push_back(operand_for(value, entry->second, placement));
+  return entry->second;
+}
+
+Epilogue::Result Epilogue::result_for(const ir::Value* value, const Buffer& buffer) const {
+  const ir::Node* node = value->producer();
+  const bool quantizes = node && node->as<ir::Quantize>() && names_.contains(node->input(0));
+  return {names_.at(quantizes ? node->input(0) : value), buffer, quantizes};
+}
+
+void Epilogue::add_parts_of(const ir::Node& concat, const plan::Group& group, Placement& placement) {
+  Buffer buffer = placement.buffer(concat.output());
+  for (const ir::Value* part : concat.inputs()) {
+    if (std::ranges::count(group.nodes, part->producer()) > 0)
+      results_.emplace_back(result_for(part, buffer)).pitch = concat.output()->dims().back();
+    buffer.offset += part->dims().back() * size_of(buffer.dtype);
+  }
+}
 
 Epilogue::Operand Epilogue::operand_for(const ir::Value* value, std::string name, Placement& placement) const {
   const int64_t count = element_count(value->dims());
@@ -91,7 +150,8 @@ int Epilogue::access() const {
     if (operand.reach == Reach::nothing) continue;
     access = widest_access(operand.buffer, {access, operand.reach == Reach::element ? size() : columns()});
   }
-  for (const Result& result : results_) access = widest_access(result.buffer, {access, size()});
+  for (const Result& result : results_)
+    access = widest_access(result.buffer, {access, result.pitch ? std::gcd(*result.pitch, columns()) : size()});
   return access;
 }
 
@@ -121,7 +181,8 @@ std::string Epilogue::summary() const {
                      digest(fmt::to_string(fmt::join(statements_, ""))));
 }
 
-std::string Epilogue::write(KernelWriter& writer, int width, int access) const {
+std::string Epilogue::write(KernelWriter& writer, int width, int access, std::string_view name) const {
+  std::string streams;
   Loads per_column;
   Loads per_element;
   std::vector<std::string> statements;
@@ -133,7 +194,10 @@ std::string Epilogue::write(KernelWriter& writer, int width, int access) const {
       per_column.add(operand.name, operand.buffer, width, access, writer.input(operand.buffer) + " + at.column");
       read = fmt::format("columns.{}[i]", operand.name);
     } else if (operand.reach == Reach::element) {
-      per_element.add(operand.name, operand.buffer, width, access, writer.input(operand.buffer) + " + at.offset");
+      const std::string start = writer.input(operand.buffer);
+      per_element.add(operand.name, operand.buffer, width, access, start + " + at.offset");
+      streams += fmt::format(" visit({});", start);
+      if (operand.is_widened) read = fmt::format("elements.{}.to_float(i)", operand.name);
     } else {
       const bool varies = operand.view.strides.back() != 0;
       const std::string start = writer.input(operand.buffer);
@@ -142,26 +206,42 @@ std::string Epilogue::write(KernelWriter& writer, int width, int access) const {
           fmt::format("{} + {}.at<{}>(at.offset)", start, writer.walk(operand.view), operand.view.dims.size()));
       if (!varies) read = fmt::format("elements.{}[0]", operand.name);
     }
-    statements.push_back(fmt::format("const auto {} = {};", operand.name, read));
+    statements.push_back(fmt::format("const {} {} = {};", operand.is_widened ? "float" : "auto", operand.name, read));
   }
   statements.insert(statements.end(), statements_.begin(), statements_.end());
 
   std::string results;
   std::string stores;
-  for (size_t index = 0; index < results_.size(); ++index) {
-    const auto& [name, buffer] = results_[index];
-    results += fmt::format("    Pack<{}, kWidth> result{};\n", wide_type(buffer.dtype), index);
-    statements.push_back(fmt::format("result{}[i] = {};", index, name));
-    const std::string alarm = buffer.is_narrowed ? ", " + writer.output({Buffer::kAlarm, 0, DType::int32}) : "";
-    stores += fmt::format("    Stored<{}, kWidth, {}>::store({} + at.offset, result{}, at.count{});\n",
-                          stored_type(buffer.dtype), access, writer.output(buffer), index, alarm);
+  int count = 0;
+  // Returns the expression for the result as it is stored, and the argument that makes it be checked.
+  const auto collect = [&](const Result& result) {
+    const std::string pack = fmt::format("result{}", count++);
+    results +=
+        fmt::format("    Pack<{}, kWidth> {};\n", result.quantizes ? "float" : wide_type(result.buffer.dtype), pack);
+    statements.push_back(fmt::format("{}[i] = {};", pack, result.name));
+    return std::pair(fmt::format("Stored<{}, kWidth, {}>::{}({})", stored_type(result.buffer.dtype), access,
+                                 result.quantizes ? "quantized" : "of", pack),
+                     result.buffer.is_narrowed ? ", " + writer.output({Buffer::kAlarm, 0, DType::int32}) : "");
+  };
+  for (const Result& result : results_) {
+    const auto [stored, alarm] = collect(result);
+    const std::string offset =
+        result.pitch ? fmt::format("(at.row * {} + at.column)", writer.value("int", static_cast<int>(*result.pitch)))
+                     : "at.offset";
+    stores += fmt::format("    {}.store({} + {}, at.count{});\n", stored, writer.output(result.buffer), offset, alarm);
   }
-  writer.declare(fmt::format(
-      kStruct, fmt::arg("width", width), fmt::arg("column_members", per_column.members),
-      fmt::arg("element_members", per_element.members), fmt::arg("column_loads", fmt::join(per_column.calls, ", ")),
-      fmt::arg("element_loads", fmt::join(per_element.calls, ", ")), fmt::arg("results", results),
-      fmt::arg("statements", fmt::join(statements, "\n      ")), fmt::arg("stores", stores)));
-  return writer.value("Extents", Extents{static_cast<int>(size()), columns()}) + ", Epilogue{p}";
+  std::string handed = "nullptr";
+  if (handed_) {
+    const auto [stored, alarm] = collect(*handed_);
+    handed = fmt::format("{}.first(at.count{})", stored, alarm);
+  }
+  using fmt::literals::operator""_a;
+  writer.declare(
+      fmt::format(kStruct, "name"_a = name, "width"_a = width, "column_members"_a = per_column.members,
+                  "element_members"_a = per_element.members, "column_loads"_a = fmt::join(per_column.calls, ", "),
+                  "element_loads"_a = fmt::join(per_element.calls, ", "), "streams"_a = streams, "results"_a = results,
+                  "statements"_a = fmt::join(statements, "\n      "), "stores"_a = stores, "handed"_a = handed));
+  return fmt::format("{}, {}{{p}}", writer.value("Extents", Extents{static_cast<int>(size()), columns()}), name);
 }
 
 Kernel map_kernel(KernelWriter writer, const Epilogue& epilogue, int width, std::string_view header,

@@ -8,9 +8,16 @@ namespace hotgraph::cuda {
 /// The pointwise nodes of a group and the stores of its results, which end every kernel. See device/map.cuh.
 class Epilogue {
  public:
+  /// A second node that is not pointwise, such as a pooling, counts as part of the head.
   Epilogue(const plan::Group& group, Placement& placement);
+  /// Does nothing.
+  explicit Epilogue(Dims shape) : shape_(std::move(shape)) {}
   /// Only stores the head.
   Epilogue(const Buffer& result, const Dims& shape);
+
+  /// Makes the device's `finish` return one of the group's values, or any other of its shape, as `dtype`. It is still
+  /// stored if the group has it among its outputs.
+  void hand_on(const ir::Value* value, DType dtype, Placement& placement);
 
   int64_t size() const { return element_count(shape_); }
   int64_t columns() const { return shape_.empty() ? 1 : shape_.back(); }
@@ -20,13 +27,15 @@ class Epilogue {
   int column_bytes() const { return operand_bytes(Reach::column); }
   int loaded_element_bytes() const { return operand_bytes(Reach::element) + operand_bytes(Reach::some_axes); }
   int element_bytes() const;
+  /// About how many instructions it takes for each element.
+  int instructions() const { return instructions_; }
   /// No less than the size of the device's struct Columns.
   int columns_struct_bytes(int width) const;
   /// Tells it from epilogues that may suit another tactic.
   std::string summary() const;
 
-  /// Declares the struct Epilogue. Returns the last two arguments of a device function: the Extents and the Epilogue.
-  std::string write(KernelWriter& writer, int width, int access) const;
+  /// Declares its struct. Returns the last two arguments of a device function: the Extents and the Epilogue.
+  std::string write(KernelWriter& writer, int width, int access, std::string_view name = "Epilogue") const;
 
  private:
   /// What an operand's value depends on.
@@ -38,20 +47,35 @@ class Epilogue {
     const Tensor* scalar = nullptr;
     Buffer buffer;
     ir::View view;
+    /// Whether it is bytes that are read as floats.
+    bool is_widened = false;
   };
   struct Result {
     std::string name;
     Buffer buffer;
+    /// Whether `name` is a float that is still to be quantized.
+    bool quantizes = false;
+    /// The elements from one row to the next, where it is a part of a concatenation.
+    std::optional<int64_t> pitch;
   };
 
+  const std::string& variable_for(const ir::Value* value, Placement& placement);
+  Result result_for(const ir::Value* value, const Buffer& buffer) const;
+  void add_parts_of(const ir::Node& concat, const plan::Group& group, Placement& placement);
   Operand operand_for(const ir::Value* value, std::string name, Placement& placement) const;
   int operand_bytes(Reach reach) const;
 
   Dims shape_;
+  std::unordered_map<const ir::Value*, std::string> names_;
   std::vector<Operand> operands_;
   std::vector<std::string> statements_;
   std::vector<Result> results_;
+  std::optional<Result> handed_;
+  int instructions_ = 1;
 };
+
+/// The device's expression for a pointwise node.
+std::string pointwise_expression(const ir::Node& node, const std::vector<std::string>& operands);
 
 /// A kernel with a thread for each chunk of `width` elements. `head` is an expression of the Chunk `at`.
 Kernel map_kernel(KernelWriter writer, const Epilogue& epilogue, int width, std::string_view header,

@@ -4,11 +4,6 @@
 
 #include "base/dims.h"
 #include "base/error.h"
-#include "cuda/device/hopper_geometry.h"
-#include "ir/known_values.h"
-#include "ir/ops/elementwise.h"
-#include "ir/ops/linear.h"
-#include "plan/storage.h"
 
 namespace hotgraph::cuda {
 namespace {
@@ -19,52 +14,15 @@ constexpr int kLongStageBytes = 128;
 constexpr int kAlignmentBytes = 16;
 constexpr int kMostFoldedChannels = 31;
 
-/// The op as the model has it.
-struct Layer {
-  std::array<ir::WindowAxis, 2> axes;
-  int64_t images;
-  int64_t channels;
-  int64_t filters;
-  bool transposed_weights = false;
-  /// What the tensor cores read the image as. To them, float32 is TF32.
-  DType dtype;
-
-  int element_bytes() const { return static_cast<int>(size_of(dtype)); }
-  int64_t pitch_for(int64_t elements) const {
-    return round_up(elements, std::max(kHopperChunk, kAlignmentBytes / element_bytes()));
-  }
-
-  int stage_depth_for(int64_t span) const {
-    // Short stages cost more for each element, so they must save much of the padding.
-    const int64_t bytes = span * element_bytes();
-    const bool is_short = round_up(bytes, kShortStageBytes) * 5 <= round_up(bytes, kLongStageBytes) * 4;
-    return (is_short ? kShortStageBytes : kLongStageBytes) / element_bytes();
-  }
-};
-
-std::optional<DType> operand_dtype(const ir::Node& layer) {
-  const DType dtype = layer.input(0)->dtype();
-  if (dtype == DType::float16 || dtype == DType::bfloat16) return dtype;
-  if (ir::is_eight_bit(dtype) && layer.output()->dtype() == DType::int32) return dtype;
-  if (dtype != DType::float32 || layer.precision == Precision::fp32) return std::nullopt;
-  return plan::storage_dtype(layer.precision);
+int64_t pitch_for(const HopperLayer& layer, int64_t elements) {
+  return round_up(elements, std::max(kHopperChunk, kAlignmentBytes / layer.element_bytes()));
 }
 
-std::optional<Layer> layer_of(const Job& job, DType dtype) {
-  const Dims& image = job.operand_dims(0);
-  const Dims& weights = job.operand_dims(1);
-  const int64_t filters = job.result_dims().back();
-  if (const auto* matmul = job.head().as<ir::MatMul>()) {
-    if (matmul->transpose_a || element_count(weights) != image.back() * filters) return std::nullopt;
-    const int64_t rows = element_count(image) / image.back();
-    return Layer{
-        {ir::WindowAxis{}, {.input = rows, .output = rows}}, 1, image.back(), filters, matmul->transpose_b, dtype};
-  }
-  const auto* conv = job.head().as<ir::Conv>();
-  if (!conv || conv->window.rank() > 2 || weights.end()[-2] != image.back()) return std::nullopt;
-  const auto axes = conv->window.resolve(image, weights);
-  return Layer{
-      {axes.size() == 2 ? axes[0] : ir::WindowAxis{}, axes.back()}, image[0], image.back(), filters, false, dtype};
+int stage_depth_for(const HopperLayer& layer, int64_t span) {
+  // Short stages cost more for each element, so they must save much of the padding.
+  const int64_t bytes = span * layer.element_bytes();
+  const bool is_short = round_up(bytes, kShortStageBytes) * 5 <= round_up(bytes, kLongStageBytes) * 4;
+  return (is_short ? kShortStageBytes : kLongStageBytes) / layer.element_bytes();
 }
 
 int64_t last_corner(const ir::WindowAxis& axis) {
@@ -76,17 +34,22 @@ bool suits_copy_engine(const ir::WindowAxis& axis) {
          last_corner(axis) < 128;
 }
 
-HopperOperands read_in_place(const Layer& layer) {
-  const int64_t pitch = layer.pitch_for(layer.channels);
-  return {
-      layer.axes, layer.images, pitch, pitch, pitch * layer.axes[1].input, layer.filters, layer.stage_depth_for(pitch)};
+HopperOperands read_in_place(const HopperLayer& layer) {
+  const int64_t pitch = pitch_for(layer, layer.channels);
+  return {layer.axes,
+          layer.images,
+          pitch,
+          pitch,
+          pitch * layer.axes[1].input,
+          layer.filters,
+          stage_depth_for(layer, pitch)};
 }
 
 /// With few channels, as in a first layer, a stage would be mostly zeros. Folding each stride's pixels into one leaves
 /// a stride of 1; a whole row of taps is then one run of memory, which overlaps the next window's.
-HopperOperands read_folded(const Layer& layer) {
+HopperOperands read_folded(const HopperLayer& layer) {
   const auto& [down, across] = layer.axes;
-  const int64_t pitch = layer.pitch_for(down.stride * across.stride * layer.channels);
+  const int64_t pitch = pitch_for(layer, down.stride * across.stride * layer.channels);
   const int64_t taps_down = ceil_div(down.taps, down.stride);
   const int64_t taps_across = ceil_div(across.taps, across.stride);
   return {{ir::WindowAxis{.input = down.output + taps_down - 1, .taps = taps_down, .output = down.output},
@@ -96,16 +59,16 @@ HopperOperands read_folded(const Layer& layer) {
           pitch,
           (across.output + taps_across - 1) * pitch,
           layer.filters,
-          layer.stage_depth_for(taps_across * pitch)};
+          stage_depth_for(layer, taps_across * pitch)};
 }
 
-bool is_worth_folding(const Layer& layer) {
+bool is_worth_folding(const HopperLayer& layer) {
   const auto depth = [](const HopperOperands& operands) { return operands.depth_blocks() * operands.stage_depth; };
   return layer.axes[0].dilation == 1 && layer.axes[1].dilation == 1 && layer.channels <= kMostFoldedChannels &&
          depth(read_folded(layer)) * 3 <= depth(read_in_place(layer)) * 2;
 }
 
-Folding folding_of(const Layer& layer, const HopperOperands& operands, bool is_folded) {
+Folding folding_of(const HopperLayer& layer, const HopperOperands& operands, bool is_folded) {
   const auto& [down, across] = layer.axes;
   return {.height = static_cast<int>(down.input),
           .width = static_cast<int>(across.input),
@@ -114,7 +77,7 @@ Folding folding_of(const Layer& layer, const HopperOperands& operands, bool is_f
           .fold_across = is_folded ? static_cast<int>(across.stride) : 1,
           .top = static_cast<int>(down.before),
           .left = static_cast<int>(across.before),
-          .pitch = is_folded ? operands.pitch : operands.tap_blocks() * operands.stage_depth,
+          .pitch = operands.pitch,
           .packed_height = operands.axes[0].input,
           .packed_width = operands.row_pitch / operands.pitch};
 }
@@ -129,31 +92,14 @@ Kernel repack_kernel(const Buffer& source, const Folding& folding, bool is_folde
                     fmt::format("{}({}, at)", reader, fmt::join(arguments, ", ")));
 }
 
-Dims packed_weight_shape(const HopperOperands& operands) {
-  return {round_up(operands.filters, kColumnGroup), operands.depth_blocks() * operands.stage_depth};
-}
-
-Weight packed_weights(const Tensor& source, const Layer& layer, const HopperOperands& operands, const Folding& folding,
-                      DType packed_dtype) {
-  const WeightPacking packing{.taps_down = static_cast<int>(layer.axes[0].taps),
-                              .taps_across = static_cast<int>(layer.axes[1].taps),
-                              .filters = static_cast<int>(layer.filters),
-                              .channel_stride = layer.transposed_weights ? 1 : static_cast<int>(layer.filters),
-                              .filter_stride = layer.transposed_weights ? static_cast<int>(layer.channels) : 1,
-                              .span = operands.tap_blocks() * operands.stage_depth,
-                              .packed_taps_across = operands.axes[1].taps};
-  const Dims shape = packed_weight_shape(operands);
-  const auto packer = [=, dtype = source.dtype()] {
-    KernelWriter writer;
-    const std::array arguments = {writer.input({Buffer::kWorkspace, 0, dtype}), writer.value("Folding", folding),
-                                  writer.value("WeightPacking", packing)};
-    return map_kernel(std::move(writer), Epilogue({Buffer::kTensors, 0, packed_dtype}, shape), kHopperChunk,
-                      "hopper_pack.cuh", fmt::format("read_packed_weights({}, at)", fmt::join(arguments, ", ")));
-  };
-  const std::string layout =
-      fmt::format("hopper {} {} {} {}x{} {} {}", packed_dtype, source.shape(), layer.transposed_weights,
-                  folding.fold_down, folding.fold_across, folding.pitch.value, shape);
-  return {source, layout, element_count(shape) * size_of(packed_dtype), packer};
+WeightOrder weight_order(const HopperOperands& operands, const Folding& folding, bool is_folded) {
+  const int64_t span = operands.tap_blocks() * operands.stage_depth;
+  return {.fold_down = folding.fold_down,
+          .fold_across = folding.fold_across,
+          .pitch = is_folded ? operands.pitch : span,
+          .span = span,
+          .taps_across = operands.axes[1].taps,
+          .depth = operands.depth_blocks() * operands.stage_depth};
 }
 
 }  // namespace
@@ -162,36 +108,45 @@ int64_t HopperOperands::tap_blocks() const { return ceil_div(span, stage_depth);
 
 bool HopperOperands::is_matrix() const {
   return row_pitch == pitch * axes[1].input && std::ranges::all_of(axes, [](const ir::WindowAxis& axis) {
-           return axis.taps == 1 && axis.stride == 1 && axis.input == axis.output;
+           return axis.taps == 1 && axis.stride == 1 && axis.before == 0 && axis.input == axis.output;
          });
 }
 
 TensorMapSpec HopperOperands::image_map(int box_rows) const {
-  if (is_matrix()) return {image, {span, rows()}, {pitch}, stage_depth, box_rows};
+  if (is_matrix()) return {image, {span, rows()}, {pitch}, {stage_depth, box_rows}};
   TensorMapSpec::Windows windows;
   for (const ir::WindowAxis& axis : {axes[1], axes[0]}) {
     windows.first_corner.push_back(static_cast<int>(-axis.before));
     windows.last_corner.push_back(static_cast<int>(last_corner(axis)));
     windows.steps.push_back(static_cast<int>(axis.stride));
   }
+  TensorMapSpec map = pixels_map(box_rows, 1);
+  map.windows = windows;
+  return map;
+}
+
+TensorMapSpec HopperOperands::pixels_map(int width, int height) const {
   return {image,
           {span, axes[1].input, axes[0].input, images},
           {pitch, row_pitch, row_pitch * axes[0].input},
-          stage_depth,
-          box_rows,
-          windows};
+          {stage_depth, width, height, 1}};
 }
 
-TensorMapSpec HopperOperands::weights_map(int box_rows) const {
-  const Dims shape = packed_weight_shape(*this);
-  return {weights, {shape[1], shape[0]}, {shape[1]}, stage_depth, box_rows};
+std::vector<Kernel> HopperOperands::after_repacking(Kernel kernel) const {
+  std::vector<Kernel> kernels;
+  if (repack) kernels.push_back(*repack);
+  kernels.push_back(std::move(kernel));
+  return kernels;
+}
+
+std::string HopperOperands::summary() const {
+  const auto& [down, across] = axes;
+  return fmt::format("{} {}x{}x{}x{}->{} window {}x{}/{}x{}*{}x{}", image.dtype, images, down.output, across.output,
+                     span, filters, down.taps, across.taps, down.stride, across.stride, down.dilation, across.dilation);
 }
 
 std::optional<HopperOperands> hopper_operands(const Job& job) {
-  const Tensor* weights = ir::constant_of(job.head().input(1));
-  const std::optional<DType> dtype = operand_dtype(job.head());
-  if (!dtype || !weights || element_count(job.operand_dims(0)) == 0) return std::nullopt;
-  const std::optional<Layer> layer = layer_of(job, *dtype);
+  const std::optional<HopperLayer> layer = hopper_layer(job.head(), job.target);
   if (!layer) return std::nullopt;
 
   const bool is_folded = is_worth_folding(*layer);
@@ -199,22 +154,20 @@ std::optional<HopperOperands> hopper_operands(const Job& job) {
   const Dims image_shape = {operands.images * operands.axes[0].input * operands.row_pitch / operands.pitch,
                             operands.pitch};
   if (!std::ranges::all_of(operands.axes, suits_copy_engine) ||
-      std::max(element_count(image_shape), element_count(packed_weight_shape(operands))) >
-          std::numeric_limits<int>::max()) {
+      std::max(element_count(image_shape), round_up(operands.filters, kColumnGroup) * operands.depth_blocks() *
+                                               operands.stage_depth) > std::numeric_limits<int>::max()) {
     return std::nullopt;
   }
 
   const Folding folding = folding_of(*layer, operands, is_folded);
-  const DType packed_dtype = is_float(*dtype) ? *dtype : DType::int8;
-  operands.weights =
-      job.placement.add_weight(packed_weights(*weights, *layer, operands, folding, packed_dtype), packed_dtype);
+  const DType dtype = layer->dtype;
+  operands.weights = pack_weights(*layer, weight_order(operands, folding, is_folded), job.placement);
   operands.image = job.operand(0);
-  if (is_folded || operands.image.dtype != *dtype || operands.pitch != layer->channels ||
+  if (is_folded || operands.image.dtype != dtype || operands.pitch != layer->channels ||
       operands.image.offset % kAlignmentBytes != 0) {
-    operands.image = {Buffer::kWorkspace, 0, *dtype,
-                      *dtype == DType::float16 && *dtype != job.head().input(0)->dtype()};
+    operands.image = {Buffer::kWorkspace, 0, dtype, dtype == DType::float16 && dtype != job.head().input(0)->dtype()};
     operands.repack = repack_kernel(job.operand(0), folding, is_folded, Epilogue(operands.image, image_shape));
-    operands.workspace_bytes = element_count(image_shape) * size_of(*dtype);
+    operands.workspace_bytes = element_count(image_shape) * size_of(dtype);
   }
   return operands;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/codegen/lowerings.h"
+#include "cuda/codegen/hopper_layer.h"
 
 namespace hotgraph::cuda {
 
@@ -18,22 +18,27 @@ struct HopperOperands {
   int stage_depth;
 
   Buffer image;
-  Buffer weights;
+  PackedWeights weights;
   /// Makes `image`, in the workspace, where the operand cannot be read as it lies.
   std::optional<Kernel> repack;
   size_t workspace_bytes = 0;
 
   int64_t rows() const { return images * axes[0].output * axes[1].output; }
+  int stage_row_bytes() const { return stage_depth * static_cast<int>(size_of(image.dtype)); }
   int64_t tap_blocks() const;
   int64_t depth_blocks() const { return axes[0].taps * axes[1].taps * tap_blocks(); }
   /// Whether row i of the product is simply pixel i.
   bool is_matrix() const;
 
+  /// Its boxes are one tap of consecutive windows.
   TensorMapSpec image_map(int box_rows) const;
-  TensorMapSpec weights_map(int box_rows) const;
+  /// Its boxes are rectangles of the image.
+  TensorMapSpec pixels_map(int width, int height) const;
+  std::vector<Kernel> after_repacking(Kernel kernel) const;
+  std::string summary() const;
 };
 
-/// Nothing, unless the job is narrower than FP32, has constant weights and a window within the copy engine's limits.
+/// Nothing, unless the job is a HopperLayer with a window within the copy engine's limits.
 std::optional<HopperOperands> hopper_operands(const Job& job);
 
 }  // namespace hotgraph::cuda

@@ -71,6 +71,12 @@ std::string KernelWriter::tensor_map(TensorMapSpec spec) {
   return add("TensorMap", sizeof(TensorMap), alignof(TensorMap), std::move(spec));
 }
 
+std::string KernelWriter::lookahead() {
+  const std::string name = value("Lookahead", Lookahead{});
+  lookahead_ = arguments_.back().offset;
+  return name;
+}
+
 std::string KernelWriter::scalar(const Tensor& tensor) {
   return fmt::format("widen({})",
                      bytes(stored_type(tensor.dtype()), {tensor.data(), tensor.byte_size()}, tensor.byte_size()));
@@ -96,7 +102,11 @@ Kernel KernelWriter::finish(std::string_view header, std::string_view call, Grid
   return {fmt::format(kSource, fmt::arg("header", header), fmt::arg("members", members_), fmt::arg("size", size),
                       fmt::arg("declarations", declarations_), fmt::arg("threads", grid.threads),
                       fmt::arg("resident", resident), fmt::arg("call", call)),
-          std::move(arguments_), size, grid};
+          std::move(arguments_),
+          size,
+          grid,
+          Flow::plain,
+          lookahead_};
 }
 
 }  // namespace hotgraph::cuda

@@ -29,6 +29,8 @@ class KernelWriter {
   std::string input(const Buffer& buffer);
   std::string output(const Buffer& buffer);
   std::string tensor_map(TensorMapSpec spec);
+  /// Adds a Lookahead, which foresee_weights() may fill in.
+  std::string lookahead();
   /// The one element of `tensor`, widened.
   std::string scalar(const Tensor& tensor);
   /// Adds a Walk. The view must be coalesced.
@@ -52,6 +54,7 @@ class KernelWriter {
   std::string members_;
   std::string declarations_;
   std::vector<Argument> arguments_;
+  std::optional<size_t> lookahead_;
   size_t size_ = 0;
   size_t alignment_ = 1;
 };

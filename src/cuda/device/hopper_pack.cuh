@@ -31,16 +31,22 @@ HOTGRAPH_INLINE auto read_folded_pixel(const T* x, const Folding& folding, Chunk
   return values;
 }
 
+/// The tensor cores deal a row out to four threads, `Piece` neighbouring elements at a time. With the element that this
+/// returns at each position, a thread gets `run` neighbouring ones.
+template <int Piece>
+HOTGRAPH_INLINE int dealt_in_runs(int position, int run) {
+  const int within = position % (4 * run);
+  return position - within + within / Piece % 4 * run + within / (4 * Piece) * Piece + within % Piece;
+}
+
 /// A chunk of the packed weights, [filters, taps * span].
-template <class T>
+template <int ElementBytes, class T>
 HOTGRAPH_INLINE auto read_packed_weights(const T* weights, const Folding& folding, const WeightPacking& packing,
                                          Chunk at) {
-  // The tensor cores give a thread two neighbouring columns out of each eight. With the rows in this order, those
-  // are eight neighbouring filters out of each 32.
-  const int filter = at.row / 32 * 32 + at.row % 8 / 2 * 8 + at.row % 32 / 8 * 2 + at.row % 2;
+  const int filter = dealt_in_runs<2>(at.row, kHopperChunk);
   Pack<Wide<T>, kHopperChunk> values;
   for (int i = 0; i < kHopperChunk; ++i) {
-    int tap = at.column + i;
+    int tap = packing.run > 0 ? dealt_in_runs<4 / ElementBytes>(at.column + i, packing.run) : at.column + i;
     int pixel = packing.span.peel(tap);
     const int element = folding.pitch.peel(pixel);
     const int folded = element / folding.channels;

@@ -13,6 +13,13 @@ HOTGRAPH_INLINE bool elect_one_lane() {
   return elected != 0;
 }
 
+/// The same place in the shared memory of the cluster's block `rank`.
+HOTGRAPH_INLINE unsigned in_block(unsigned address, int rank) {
+  unsigned remote;
+  asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(remote) : "r"(address), "r"(rank));
+  return remote;
+}
+
 /// Counts arrivals and bytes in transit; when both are complete, its phase flips.
 struct Barrier {
   unsigned address;
@@ -44,11 +51,20 @@ HOTGRAPH_INLINE void sync_cluster() {
   asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 }
 
-/// The same place in the shared memory of the cluster's block `rank`.
-HOTGRAPH_INLINE unsigned in_block(unsigned address, int rank) {
-  unsigned remote;
-  asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(remote) : "r"(address), "r"(rank));
-  return remote;
+/// Waits for the block's first `Threads` threads.
+template <int Threads>
+HOTGRAPH_INLINE void sync_first_threads() {
+  asm volatile("bar.sync 1, %0;" ::"n"(Threads) : "memory");
+}
+
+/// A warpgroup gives up registers until each of its threads has `Count`, or takes those that another gave up.
+template <int Count>
+HOTGRAPH_INLINE void shrink_registers() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Count));
+}
+template <int Count>
+HOTGRAPH_INLINE void grow_registers() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count));
 }
 
 /// Stores four sums in another block, and counts their bytes on a barrier there.
@@ -63,11 +79,27 @@ HOTGRAPH_INLINE void send(unsigned remote, const Sum* sums, unsigned remote_barr
 
 HOTGRAPH_INLINE void prefetch(const TensorMap& map) { asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory"); }
 
+/// These bring memory into the L2 cache. A run starts and ends at multiples of 16 bytes.
+HOTGRAPH_INLINE void prefetch_line(const void* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+HOTGRAPH_INLINE void prefetch_run(unsigned long long start, unsigned bytes) {
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes) : "memory");
+}
+
 HOTGRAPH_INLINE void copy_box(unsigned to, const TensorMap& map, int column, int row, Barrier done) {
   asm volatile(
       "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];" ::"r"(
           to),
       "l"(&map), "r"(column), "r"(row), "r"(done.address)
+      : "memory");
+}
+
+/// Copies a rectangle of pixels whose corner is at (x, y).
+HOTGRAPH_INLINE void copy_pixels(unsigned to, const TensorMap& map, int channel, int x, int y, int image,
+                                 Barrier done) {
+  asm volatile(
+      "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      " [%0], [%1, {%2, %3, %4, %5}], [%6];" ::"r"(to),
+      "l"(&map), "r"(channel), "r"(x), "r"(y), "r"(image), "r"(done.address)
       : "memory");
 }
 
@@ -81,12 +113,12 @@ HOTGRAPH_INLINE void copy_tap(unsigned to, const TensorMap& map, int channel, in
       : "memory");
 }
 
-/// Describes, to the tensor cores, a matrix in shared memory whose rows are swizzled over their whole length.
+/// Describes, to the tensor cores, a matrix in shared memory whose rows are swizzled over their whole length. They
+/// lie in runs of eight, which start `pitch` rows apart. The swizzle goes by the address, so any row can be the first.
 template <int RowBytes>
-HOTGRAPH_INLINE unsigned long long describe_matrix(unsigned address) {
+HOTGRAPH_INLINE unsigned long long describe_matrix(unsigned address, unsigned pitch = 8) {
   constexpr unsigned long long kSwizzle = RowBytes == 128 ? 1 : 2;
-  constexpr unsigned long long kEightRows = 8 * RowBytes / 16;
-  return (address & 0x3ffff) >> 4 | 1ULL << 16 | kEightRows << 32 | kSwizzle << 62;
+  return ((address & 0x3ffff) >> 4 | 1U << 16) | (pitch * (RowBytes / 16) | kSwizzle << 30) << 32;
 }
 
 HOTGRAPH_INLINE void begin_products() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
@@ -98,8 +130,14 @@ HOTGRAPH_INLINE void await_products() {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
 }
 
-/// Keeps the compiler from reading a sum before the wait that comes before this.
-HOTGRAPH_INLINE void pin(float& sum) { asm volatile("" : "+f"(sum)::"memory"); }
-HOTGRAPH_INLINE void pin(int& sum) { asm volatile("" : "+r"(sum)::"memory"); }
+/// Keeps the compiler from moving a register's reads or writes across the wait or the fence next to this.
+HOTGRAPH_INLINE void pin(float& value) { asm volatile("" : "+f"(value)::"memory"); }
+HOTGRAPH_INLINE void pin(int& value) { asm volatile("" : "+r"(value)::"memory"); }
+HOTGRAPH_INLINE void pin(unsigned& value) { asm volatile("" : "+r"(value)::"memory"); }
+template <class T, int N>
+HOTGRAPH_INLINE void pin(T (&values)[N]) {
+#pragma unroll
+  for (T& value : values) pin(value);
+}
 
 }  // namespace hotgraph::cuda

@@ -4,12 +4,13 @@
 //   kWidth                                    the elements in a chunk
 //   Columns load_columns(Chunk)               operands that depend on the column alone, such as a bias
 //   Elements load_elements(Chunk)             the other operands, such as a residual
-//   void finish(Chunk, head, Columns, Elements)
+//   auto finish(Chunk, head, Columns, Elements)   stores the results, and may return one for another layer to read
+//   void for_each_stream(visit)               shows `visit` the operands that have an element for each of the result's
 //
 // The loads are apart from `finish` so that a kernel can issue them before its long work.
 #pragma once
 
-#include "cuda/device/pack.cuh"
+#include "cuda/device/quick.cuh"
 
 namespace hotgraph::cuda {
 

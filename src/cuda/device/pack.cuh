@@ -14,6 +14,11 @@ HOTGRAPH_INLINE float maximum(float a, float b) {
   return a;
 }
 template <>
+HOTGRAPH_INLINE float minimum(float a, float b) {
+  asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+template <>
 HOTGRAPH_INLINE float relu(float x) {
   return maximum(x, 0.0F);
 }
@@ -104,6 +109,31 @@ HOTGRAPH_INLINE bool are_finite_halves(Word word) {
   return sum == 0;
 }
 
+/// ir::Quantize, with the results in the bytes of a word.
+template <class T>
+HOTGRAPH_INLINE unsigned quantize_four(const float* x) {
+  unsigned word = 0;
+#if __CUDA_ARCH__ >= 800
+  // One instruction rounds, saturates and packs two, but it makes zero of NaN.
+#pragma unroll
+  for (int i = 2; i >= 0; i -= 2) {
+    if constexpr (T(-1) < 0) {
+      asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %0;"
+          : "+r"(word)
+          : "r"(__float2int_rn(fmaxf(x[i + 1], -128))), "r"(__float2int_rn(fmaxf(x[i], -128))));
+    } else {
+      asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
+          : "+r"(word)
+          : "r"(__float2int_rn(x[i + 1])), "r"(__float2int_rn(x[i])));
+    }
+  }
+#else
+#pragma unroll
+  for (int i = 0; i < 4; ++i) word |= static_cast<unsigned char>(formula::quantize<T>(x[i])) << 8 * i;
+#endif
+  return word;
+}
+
 /// N elements as memory holds them, moved `Access` at a time. They are widened only when read, so that nothing waits
 /// for a load that was issued early.
 template <class T, int N, int Access = N>
@@ -119,34 +149,92 @@ struct Stored {
     Stored stored{};
 #pragma unroll
     for (int i = 0; i < N / kPerWord; ++i) {
-      if (i * kPerWord / Access * Access < count) stored.words[i] = reinterpret_cast<const Word*>(from)[i];
+      if (exists(i, count)) stored.words[i] = reinterpret_cast<const Word*>(from)[i];
+    }
+    return stored;
+  }
+
+  HOTGRAPH_INLINE static Stored of(const Pack<Wide<T>, N>& values) {
+    T elements[N];
+#pragma unroll
+    for (int i = 0; i < N; ++i) elements[i] = narrow<T>(values[i]);
+    Stored stored;
+    memcpy(stored.words, elements, sizeof(elements));
+    return stored;
+  }
+
+  /// ir::Quantize of each value.
+  HOTGRAPH_INLINE static Stored quantized(const Pack<float, N>& values) {
+    Stored stored;
+    if constexpr (N % 4 == 0) {
+      unsigned quads[N / 4];
+#pragma unroll
+      for (int i = 0; i < N / 4; ++i) quads[i] = quantize_four<T>(values.values + 4 * i);
+      memcpy(stored.words, quads, N);
+    } else {
+      Pack<T, N> integers;
+#pragma unroll
+      for (int i = 0; i < N; ++i) integers[i] = formula::quantize<T>(values[i]);
+      stored = of(integers);
     }
     return stored;
   }
 
   /// With an `alarm`, T is Half, and storing an infinity or a NaN sets it.
   template <class... Alarm>
-  HOTGRAPH_INLINE static void store(T* to, const Pack<Wide<T>, N>& values, int count, Alarm*... alarm) {
+  HOTGRAPH_INLINE void store(T* to, int count, Alarm*... alarm) const {
     __builtin_assume(__isGlobal(to));
 #pragma unroll
     for (int i = 0; i < N / kPerWord; ++i) {
-      T elements[kPerWord];
-#pragma unroll
-      for (int e = 0; e < kPerWord; ++e) elements[e] = narrow<T>(values[i * kPerWord + e]);
-      Word word;
-      memcpy(&word, elements, sizeof(word));
-      const bool exists = i * kPerWord / Access * Access < count;
-      if (exists) reinterpret_cast<Word*>(to)[i] = word;
-      if constexpr (sizeof...(alarm) > 0) {
-        if (exists & !are_finite_halves(word)) ((*alarm = 1), ...);
-      }
+      if (exists(i, count)) reinterpret_cast<Word*>(to)[i] = words[i];
     }
+    if constexpr (sizeof...(alarm) > 0) (Access == N ? *this : first(count)).check(count, alarm...);
+  }
+
+  /// What would be loaded again after store().
+  template <class... Alarm>
+  HOTGRAPH_INLINE Stored first(int count, Alarm*... alarm) const {
+    Stored kept;
+#pragma unroll
+    for (int i = 0; i < N / kPerWord; ++i) kept.words[i] = exists(i, count) ? words[i] : Word{};
+    (kept.check(count, alarm), ...);
+    return kept;
   }
 
   HOTGRAPH_INLINE Wide<T> operator[](int i) const {
+    if constexpr (sizeof(T) == 2 && sizeof(Word) >= 4) {
+      // Otherwise the compiler splits a word that may not have been loaded into halves, and shuffles those about.
+      unsigned pair = __builtin_bit_cast(Pack<unsigned, sizeof(Word) / 4>, words[i / kPerWord])[i % kPerWord / 2];
+      asm("" : "+r"(pair));
+      return widen(__builtin_bit_cast(Pack<T, 2>, pair)[i % 2]);
+    }
     T elements[kPerWord];
     memcpy(elements, &words[i / kPerWord], sizeof(Word));
     return widen(elements[i % kPerWord]);
+  }
+
+  /// A byte as a float. Converting takes as long as eight additions, so the byte is put in the last bits of a float.
+  HOTGRAPH_INLINE float to_float(int i) const {
+    if constexpr (kPerWord < 4 || __CUDA_ARCH__ < 610) {
+      return (*this)[i];
+    } else {
+      constexpr float kShift = 0x1.8p23F;
+      int quads[N / 4];
+      memcpy(quads, words, N);
+      int bits = __float_as_int(kShift);
+      if constexpr (T(-1) < 0) {
+        asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(bits) : "r"(quads[i / 4]), "r"(1 << i % 4 * 8));
+      } else {
+        asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(bits) : "r"(quads[i / 4]), "r"(1 << i % 4 * 8));
+      }
+      return __int_as_float(bits) - kShift;
+    }
+  }
+
+  HOTGRAPH_INLINE static bool exists(int word, int count) { return word * kPerWord / Access * Access < count; }
+
+  HOTGRAPH_INLINE void check(int count, int* alarm) const {
+    if ((count > 0) & !are_finite_halves(*this)) *alarm = 1;
   }
 };
 

@@ -54,5 +54,6 @@ void add_reduction_cases(Table& table);
 void add_linear_cases(Table& table);
 void add_transformer_cases(Table& table);
 void add_graph_cases(Table& table);
+void add_run_cases(Table& table);
 
 }  // namespace hotgraph::cases

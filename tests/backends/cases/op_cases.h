@@ -22,5 +22,7 @@ struct OpCase {
 };
 
 const std::vector<OpCase>& op_cases();
+/// Those of them that are runs of layers, which a GPU may fuse.
+std::vector<OpCase> run_cases();
 
 }  // namespace hotgraph::cases

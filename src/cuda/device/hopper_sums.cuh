@@ -1,0 +1,192 @@
+// What a thread of a Hopper matrix kernel has in its registers, and how that reaches the epilogue.
+//
+// A generated `Mma` describes one instruction. `Mma::add(sums, a, b)` adds kProductBytes of the depth to
+// 64 rows by `Mma::kColumns`. Its operands' elements take `Mma::kElementBytes`.
+#pragma once
+
+#include "cuda/device/hopper_ring.cuh"
+
+namespace hotgraph::cuda {
+
+/// A layer's packed weights, and what is done with its sums.
+template <class Epilogue>
+struct Layer {
+  const TensorMap& weights;
+  const Extents& extents;
+  Epilogue epilogue;
+
+  HOTGRAPH_INLINE int columns() const { return extents.columns.value; }
+};
+
+/// Chunk i is in the first or the second of the thread's two rows, as i is even or odd, and in column group i / 2.
+template <class Mma>
+struct Sums {
+  static constexpr int kChunks = Mma::kColumns / kColumnGroup * 2;
+  using Values = Pack<typename Mma::Sum, kHopperChunk>;
+
+  typename Mma::Sum all[Mma::kColumns / 2] = {};
+
+  HOTGRAPH_INLINE Values operator()(int chunk) const {
+    Values values;
+#pragma unroll
+    for (int e = 0; e < kHopperChunk; ++e) values[e] = all[chunk / 2 * 16 + e / 2 * 4 + chunk % 2 * 2 + e % 2];
+    return values;
+  }
+
+  /// Adds the product of two matrices in shared memory.
+  template <int RowBytes>
+  HOTGRAPH_INLINE void add(unsigned long long left, unsigned long long right) {
+    begin_products();
+    // Descriptors count in units of 16 bytes.
+#pragma unroll
+    for (int at = 0; at < RowBytes; at += kProductBytes) Mma::add(all, left + at / 16, right + at / 16);
+    commit_products();
+  }
+
+  HOTGRAPH_INLINE void await() {
+    await_products<0>();
+    pin(all);
+  }
+};
+
+/// A left factor in registers, `Depth` elements deep.
+template <class Mma, int Depth>
+class Fragments {
+ public:
+  static constexpr int kDepthBytes = Depth * Mma::kElementBytes;
+  static constexpr int kRowBytes = block_row_bytes(kDepthBytes);
+  static constexpr int kBlockBytes = Mma::kColumns * kRowBytes;
+  static constexpr int kWeightBytes = weight_block_bytes(Mma::kColumns, kDepthBytes);
+
+  /// Numbered as chunks of sums are. The weights are packed for runs of this size.
+  template <class Run>
+  HOTGRAPH_INLINE void set(int index, Run run) {
+    constexpr int kWords = sizeof(Run) / 4;
+    unsigned words[kWords];
+    memcpy(words, &run, sizeof(run));
+#pragma unroll
+    for (int i = 0; i < kWords; ++i) {
+      const int word = index / 2 * kWords + i;
+      steps_[word / 2][word % 2 * 2 + index % 2] = words[i];
+    }
+  }
+
+  /// Calls `load(offset, depth)` for each block of the weights.
+  template <class Load>
+  HOTGRAPH_INLINE static void for_each_block(const Load& load) {
+#pragma unroll
+    for (int block = 0; block * kBlockBytes < kWeightBytes; ++block)
+      load(block * kBlockBytes, block * kRowBytes / Mma::kElementBytes);
+  }
+
+  /// They must not be set again before the sums have been awaited.
+  HOTGRAPH_INLINE void multiply(Sums<Mma>& sums, unsigned weights) {
+    const unsigned long long right = describe_matrix<kRowBytes>(weights);
+    pin(steps_);
+    begin_products();
+#pragma unroll
+    for (int at = 0; at < kDepthBytes; at += kProductBytes) {
+      Mma::add(sums.all, steps_[at / kProductBytes], right + (at / kRowBytes * kBlockBytes + at % kRowBytes) / 16);
+    }
+    commit_products();
+  }
+
+ private:
+  unsigned steps_[kDepthBytes / kProductBytes][4];
+};
+
+/// Where a thread's chunks lie in the result. A row that does not exist is negative.
+struct Footprint {
+  int rows[2];
+  int first_column;  ///< Of the tile.
+  int columns;
+
+  /// For a warp whose rows are consecutive, and of which those from `end` on do not exist.
+  HOTGRAPH_INLINE static Footprint of_rows(int first, int end, int first_column, int columns) {
+    const int row = first + lane_number() / 4;
+    return {{row < end ? row : -1, row + 8 < end ? row + 8 : -1}, first_column, columns};
+  }
+
+  /// Which of the tile's chunks of columns it is in.
+  HOTGRAPH_INLINE int slot(int chunk) const { return chunk / 2 * 4 + lane_number() % 4; }
+  HOTGRAPH_INLINE Chunk operator()(int chunk) const {
+    const int row = rows[chunk % 2];
+    const int column = first_column + slot(chunk) * kHopperChunk;
+    return {row, column, row * columns + column, row >= 0 ? columns - column : 0};
+  }
+};
+
+/// Runs the epilogue on a thread's chunks. Up to `Bytes` of their operands are on their way ahead of time.
+template <class Epilogue, int Chunks, int Bytes>
+class Finisher {
+ public:
+  template <class Place>
+  HOTGRAPH_INLINE Finisher(const Epilogue& epilogue, const Place& place) : epilogue_(epilogue) {
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) elements_[i] = epilogue.load_elements(place(i));
+  }
+
+  /// `take(chunk, handed)` gets what the epilogue returns. If it `kContinues`, the columns to the right are next.
+  template <bool kContinues = false, class Place, class Head, class Take>
+  HOTGRAPH_INLINE void finish(const Place& place, const Head& head, const typename Epilogue::Columns* columns,
+                              const Take& take) {
+    static_assert(!kContinues || Chunks % kBatch == 0);
+#pragma unroll
+    for (int i = 0; i < Chunks; ++i) {
+      const Elements operands = elements_[i % kBatch];
+      if (kContinues || i + kBatch < Chunks) elements_[i % kBatch] = epilogue_.load_elements(place(i + kBatch));
+      take(i, epilogue_.finish(place(i), head(i), typename Epilogue::Columns(columns[place.slot(i)]), operands));
+    }
+  }
+  template <class Place, class Head>
+  HOTGRAPH_INLINE void finish(const Place& place, const Head& head, const typename Epilogue::Columns* columns) {
+    finish(place, head, columns, [](int /*chunk*/, auto /*handed*/) {});
+  }
+
+ private:
+  using Elements = typename Epilogue::Elements;
+  static constexpr int kFitting = Bytes / sizeof(Elements);
+  static constexpr int kBatch = kFitting >= Chunks ? Chunks : kFitting >= 8 ? 8 : kFitting >= 4 ? 4 : 2;
+
+  const Epilogue& epilogue_;
+  Elements elements_[kBatch];
+};
+
+/// A tile's column operands. Each lane fetches those of one chunk before the products, for its whole warp.
+template <class Epilogue, int TileColumns>
+class WarpColumns {
+ public:
+  using Columns = typename Epilogue::Columns;
+
+  HOTGRAPH_INLINE WarpColumns(const Layer<Epilogue>& layer, int first_column) {
+    const int column = first_column + lane_number() * kHopperChunk;
+    fetched_ = layer.epilogue.load_columns({0, column, 0, lane_number() < kSlots ? layer.columns() - column : 0});
+  }
+
+  HOTGRAPH_INLINE const Columns* share(int warp) const {
+    Columns* table = reinterpret_cast<Columns*>(shared_memory() + kColumnOperands) + warp * kSlots;
+    __syncwarp();
+    if (lane_number() < kSlots) table[lane_number()] = fetched_;
+    __syncwarp();
+    return table;
+  }
+
+ private:
+  static constexpr int kSlots = TileColumns / kHopperChunk;
+  Columns fetched_;
+};
+
+/// Puts the operands of a layer's first `columns` at `offset` in shared memory, and moves that on. The block's first
+/// `Threads` threads call it, and then wait for one another.
+template <int Threads, class Epilogue>
+HOTGRAPH_INLINE const auto* tabulate_columns(const Layer<Epilogue>& layer, int columns, int& offset) {
+  auto* table = reinterpret_cast<typename Epilogue::Columns*>(shared_memory() + offset);
+#pragma unroll 1
+  for (int column = threadIdx.x * kHopperChunk; column < columns; column += Threads * kHopperChunk) {
+    table[column / kHopperChunk] = layer.epilogue.load_columns({0, column, 0, layer.columns() - column});
+  }
+  offset += (columns / kHopperChunk * sizeof(*table) + 15) / 16 * 16;
+  return table;
+}
+
+}  // namespace hotgraph::cuda
