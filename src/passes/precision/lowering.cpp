@@ -115,7 +115,7 @@ ir::Value* Lowering::add_lookup(ir::Builder& builder, const ir::Node& lookup, ir
 
 bool Lowering::has_compact_weights(const ir::Node& node, Precision precision) const {
   // Small layers, such as depthwise ones, save little and are often the ones whose weights round worst.
-  constexpr int64_t kLeastWeights = 1 << 16;
+  constexpr int64_t kLeastWeights = 1 << 15;
   return is_compact_ && precision == Precision::fp16 && EightBitValues::suits(node) &&
          element_count(node.input(1)->dims()) >= kLeastWeights;
 }
