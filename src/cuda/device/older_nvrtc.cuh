@@ -22,5 +22,9 @@ To bit_cast(From from) {
 
 }  // namespace hotgraph::cuda
 
-#define __builtin_bit_cast(To, from) ::hotgraph::cuda::bit_cast<To>(from)
+// To the preprocessor, a type such as Pack<T, 2> is two arguments.
+#define HOTGRAPH_CAST_TO_NAME(To, from) ::hotgraph::cuda::bit_cast<To>(from)
+#define HOTGRAPH_CAST_TO_PAIR(Start, End, from) ::hotgraph::cuda::bit_cast<Start, End>(from)
+#define HOTGRAPH_FOURTH(first, second, third, fourth, ...) fourth
+#define __builtin_bit_cast(...) HOTGRAPH_FOURTH(__VA_ARGS__, HOTGRAPH_CAST_TO_PAIR, HOTGRAPH_CAST_TO_NAME)(__VA_ARGS__)
 #endif
