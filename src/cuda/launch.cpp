@@ -72,7 +72,9 @@ Launch Launch::steering(CUgraphConditionalHandle condition) const {
 
 void Launch::enqueue(CUstream stream, bool overlap) const {
   std::vector<CUlaunchAttribute> attributes;
-  if (overlap) {
+  if (grid_.cooperative) {
+    attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value = {.cooperative = 1}});
+  } else if (overlap) {
     attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                           .value = {.programmaticStreamSerializationAllowed = 1}});
   }

@@ -3,6 +3,8 @@
 #include "host/evaluate.h"
 #include "hotgraph/error.h"
 #include "ir/ops/control.h"
+#include "ir/ops/linear.h"
+#include "ir/recurrence.h"
 #include "passes/matching.h"
 #include "passes/rules.h"
 
@@ -12,6 +14,8 @@ namespace {
 // Unrolled steps fuse and need no loop on the device, but each is more to compile.
 constexpr int64_t kMostUnrolledNodes = 1500;
 constexpr int64_t kLargestCounter = 16;
+// The weights of a wider recurrence fit in no GPU's registers.
+constexpr int64_t kMostResidentUnits = 1024;
 
 using Known = std::vector<std::optional<Tensor>>;
 
@@ -77,6 +81,17 @@ Replacement unroll_loop(Rewriter& rewriter, const ir::Node& node) {
   ir::Values state = node.inputs();
   for (int64_t trip = 0; trip < *trips; ++trip) state = rewriter.splice(body, state);
   return state;
+}
+
+Replacement unroll_loop_without_products(Rewriter& rewriter, const ir::Node& node) {
+  const auto multiplies = [](const ir::Node& inner) { return inner.as<ir::MatMul>() != nullptr; };
+  if (!node.as<ir::While>() || std::ranges::any_of(node.regions()[1].nodes(), multiplies)) return {};
+  return unroll_loop(rewriter, node);
+}
+
+Replacement unroll_loop_unless_recurrent(Rewriter& rewriter, const ir::Node& node) {
+  const auto recurrence = ir::Recurrence::of(node);
+  return recurrence && recurrence->units <= kMostResidentUnits ? Replacement() : unroll_loop(rewriter, node);
 }
 
 Replacement bypass_loop(Rewriter& /*rewriter*/, const ir::Node& node) {

@@ -72,7 +72,7 @@ void optimize(ir::Graph& graph) {
   run(graph, "common subexpressions", merge_common_subexpressions);
 }
 
-ir::Graph specialize(const ir::Graph& graph, std::span<const Dims> input_shapes) {
+ir::Graph specialize(const ir::Graph& graph, std::span<const Dims> input_shapes, bool keeps_recurrences) {
   require(input_shapes.size() == graph.inputs().size(), "expected {} input shapes, found {}", graph.inputs().size(),
           input_shapes.size());
   ir::Graph copy = graph.clone();
@@ -82,9 +82,16 @@ ir::Graph specialize(const ir::Graph& graph, std::span<const Dims> input_shapes)
             input->shape(), shape);
     copy.set_input_shape(input->index(), shape);
   }
-  run(copy, "specialize",
-      Rules{unroll_loop, list_to_tensor, loop_lists_to_tensors, branch_lists_to_tensors, slice_to_gather,
-            gather_to_slice, scatters_to_concat, trim_assert, drop_quantized_range, transpose_to_reshape});
+  const auto fold_with = [&](Rule unroll) {
+    run(copy, "specialize",
+        Rules{unroll, list_to_tensor, loop_lists_to_tensors, branch_lists_to_tensors, slice_to_gather, gather_to_slice,
+              scatters_to_concat, trim_assert, drop_quantized_range, transpose_to_reshape});
+  };
+  fold_with(keeps_recurrences ? unroll_loop_without_products : unroll_loop);
+  if (std::ranges::any_of(copy.nodes(), [](const ir::Node& node) { return !node.regions().empty(); })) {
+    run(copy, "projections", Rules{hoist_projection});
+    if (keeps_recurrences) fold_with(unroll_loop_unless_recurrent);
+  }
   // Only now, because most checks are of shapes, and have just been removed.
   if (std::ranges::any_of(copy.nodes(), &ir::Node::has_effects)) run(copy, "checks", Rules{hoist_assert});
   // Until its shapes had folded, a pattern's values had readers outside it.

@@ -11,7 +11,8 @@ void optimize(ir::Graph& graph);
 
 /// A copy of the graph for inputs of exactly these shapes, rewritten again with what they make known. It shares the
 /// original's weights and makes no new ones. Throws, naming the node, if the graph cannot take these shapes.
-ir::Graph specialize(const ir::Graph& graph, std::span<const Dims> input_shapes);
+/// Short loops are unrolled, but a GPU `keeps_recurrences`, as it runs each as one kernel.
+ir::Graph specialize(const ir::Graph& graph, std::span<const Dims> input_shapes, bool keeps_recurrences = false);
 
 /// Marks the nodes that may run in `precision`, and stores their weights in it.
 void lower_precision(ir::Graph& graph, Precision precision);

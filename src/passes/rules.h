@@ -24,6 +24,11 @@ Replacement bypass_loop(Rewriter& rewriter, const ir::Node& node);
 /// Replaces a short While whose trip count is known by that many copies of its body.
 Replacement unroll_loop(Rewriter& rewriter, const ir::Node& node);
 inline constexpr int64_t kMostTrips = 64;
+/// The same, but not if it might turn out to be an ir::Recurrence, or not if it is one.
+Replacement unroll_loop_without_products(Rewriter& rewriter, const ir::Node& node);
+Replacement unroll_loop_unless_recurrent(Rewriter& rewriter, const ir::Node& node);
+/// Multiplies all the steps of a sequence by constant weights at once, before the While that would take them in turn.
+Replacement hoist_projection(Rewriter& rewriter, const ir::Node& node);
 
 /// Reads and writes a list whose elements have one shape as the rows of a tensor.
 Replacement list_to_tensor(Rewriter& rewriter, const ir::Node& node);

@@ -124,7 +124,7 @@ std::shared_ptr<Plan> Core::plan_for(const PlanCache::Key& key, bool tune) {
 
 ir::Graph Core::specialize(const PlanCache::Key& key) const {
   try {
-    return passes::specialize(graph_of(key.signature), key.shapes);
+    return passes::specialize(graph_of(key.signature), key.shapes, backend_->is_accelerator());
   } catch (const Error& error) {
     std::vector<TensorSpec> given = signatures_[key.signature].inputs;
     for (size_t index = 0; index < given.size(); ++index) given[index].shape = key.shapes[index];

@@ -2,6 +2,7 @@
 #include "ir/ops/checks.h"
 #include "ir/ops/lists.h"
 #include "ir/ops/random.h"
+#include "ir/recurrence.h"
 #include "passes/fixture.h"
 
 namespace hotgraph::passes {
@@ -40,6 +41,16 @@ struct Loops : PassTest {
     return add(ListRead{}, {last[1], any_shape(*this)});
   }
 
+  /// h = tanh([x[t], h] w), as TensorFlow 1's cells spell it.
+  Value* recurred(Value* x) {
+    const Tensor kernel = *constant_of(weights({3 + 5, 5}));
+    const auto step = [&](Sketch& body, Value* index, const Values& state) -> Values {
+      Value* joined = body.add(Concat{1}, {body.add(Gather{}, {state[0], index}), state[1]});
+      return {state[0], body.apply(Formula::tanh, {body.add(MatMul{}, {joined, body.constant(kernel)})})};
+    };
+    return repeat(scalar(DType::int64, x->dims()[0]), {x, weights({2, 5})}, step)[1];
+  }
+
   static Value* all_below(Sketch& sketch, Value* x, double limit) {
     return sketch.apply(Formula::less,
                         {sketch.add(Reduce{Reduction::max}, {x, sketch.ints({0})}), sketch.number(limit)});
@@ -68,6 +79,22 @@ TEST_F(Loops, AMovingIndexBecomesAGather) {
   for (const Node& node : first<While>().regions()[1].nodes()) {
     EXPECT_TRUE(!node.as<Slice>() || constant_of(node.input(1)));
   }
+}
+
+TEST_F(Loops, AllStepsAreProjectedAtOnce) {
+  EXPECT_EQ(specialized({recurred(input({100, 2, 3}))}, {{100, 2, 3}}), "matmul while{less}{gather matmul add tanh add}");
+  const auto recurrence = Recurrence::of(first<While>());
+  ASSERT_TRUE(recurrence);
+  EXPECT_EQ(recurrence->units, 5);
+  EXPECT_EQ(recurrence->most_steps, 100);
+}
+
+TEST_F(Loops, AShortRecurrenceStaysALoopOnlyIfAsked) {
+  const std::vector<Dims> shapes = {{4, 2, 3}};
+  EXPECT_EQ(specialized({recurred(input({4, 2, 3}))}, shapes).find("while"), std::string::npos);
+  const Graph kept = specialize(drawn, shapes, true);
+  EXPECT_TRUE(ops_of(kept).starts_with("matmul while")) << ops_of(kept);
+  expect_same_answers(drawn, kept, shapes);
 }
 
 TEST_F(Loops, AnAssertLeavesItsLoop) {

@@ -58,6 +58,7 @@ struct Grid {
   bool clustered = false;   ///< The splits of a block form a cluster.
   int siblings = 1;         ///< The third axis.
   bool persistent = false;  ///< Blocks loop over the work, so only as many are launched as can run at once.
+  bool cooperative = false;  ///< Blocks wait for each other, so all must run at once.
 };
 
 /// A kernel's part in control flow. All but plain ones take, as their first argument, the handle of a condition.

@@ -1,6 +1,6 @@
 // If and While become conditional nodes of the CUDA graph, so that the host need not wait to see what to launch.
 #include "base/error.h"
-#include "cuda/codegen/lowerings.h"
+#include "cuda/codegen/cell.h"
 #include "plan/memory.h"
 
 namespace hotgraph::cuda {
@@ -73,6 +73,7 @@ Step lower_if(const Job& job) {
 }
 
 Step lower_while(const Job& job) {
+  if (auto step = lower_recurrence(job)) return *std::move(step);
   const ir::Graph& body = job.head().regions()[1];
   std::vector<Step>& steps = job.blueprint.steps;
 

@@ -63,6 +63,20 @@ struct Sliding {
   int channels;
 };
 
+inline constexpr int kPatchThreads = 128;
+
+/// The patches along an axis. Those of a dilated window interleave.
+struct PatchAxis {
+  Divisor count;
+  Divisor dilation;
+};
+
+struct Patches {
+  PatchAxis axes[2];
+  Divisor chunks;
+  int images;
+};
+
 struct Padding {
   Divisor output[kMaxRank];
   int input[kMaxRank];
@@ -120,6 +134,29 @@ constexpr int attention_shared_bytes(int depth, int value_depth) {
   return kAttentionTile * (2 * depth + value_depth + kAttentionTile + 16) * 4;
 }
 
+/// How a block of attention on the tensor cores shares out its work. Depths are rounded up to a multiple of 16.
+struct AttentionLayout {
+  int query_warps;
+  int warp_queries;
+  int key_warps;
+  int warp_keys;
+  int depth;
+  int value_depth;
+  int element_bytes;
+
+  constexpr int threads() const { return query_warps * key_warps * kWarpSize; }
+  constexpr int queries() const { return query_warps * warp_queries; }
+  constexpr int keys() const { return key_warps * warp_keys; }
+  /// Rows are longer than they need be, which spreads them over the banks.
+  constexpr int row_bytes(int elements) const { return elements * element_bytes + 16; }
+  constexpr int partial_bytes() const { return value_depth * 4 + 32; }
+  constexpr int shared_bytes() const {
+    const int tiles = 2 * keys() * (row_bytes(depth) + row_bytes(value_depth));
+    const int partials = key_warps * queries() * partial_bytes();
+    return tiles > partials ? tiles : partials;
+  }
+};
+
 struct Attending {
   Divisor heads;
   Divisor query_tiles;
@@ -129,6 +166,45 @@ struct Attending {
   int value_depth;
   float scale;
   int bias_strides[4];
+};
+
+inline constexpr int kRecurrentWarps = kBlockThreads / kWarpSize;
+
+/// The floats in a row of one warp's partial products. Four more than its tiles have spread it over the banks.
+constexpr int partial_pitch(int columns) { return (columns + 15) / 16 * 16 + 4; }
+
+/// An ir::Recurrence. `unit_blocks` blocks share each `block_rows` rows.
+struct Recurring {
+  int rows;
+  int units;
+  Divisor unit_blocks;
+  int block_rows;
+};
+
+/// The strides of a sequence of matrices, which are 0 where they broadcast.
+struct Spread {
+  int row;
+  int column;
+  int step;
+  int steps;
+
+  constexpr bool has(long long index) const { return index >= 0 && index < steps; }
+};
+
+/// The channels of one thread that squeezes or excites, and a block's shared memory beyond its weights.
+inline constexpr int kSqueezeWidth = 8;
+inline constexpr int kSqueezeScratchBytes = (kBlockThreads / kWarpSize + 1) * kBlockThreads * 4;
+
+/// Images cut into pieces of `chunks` threads' channels. A thread takes each `pixel_step`th pixel.
+struct Squeezing {
+  int pixels;
+  int channels;
+  int pixel_step;
+  float scale;
+  Divisor units;
+  Divisor chunks;
+  Divisor channel_parts;
+  Divisor pixel_parts;
 };
 
 /// The result of a kernel, seen as a matrix whose columns are the last axis.
@@ -142,6 +218,9 @@ struct Team {
   int lanes;
   int lane_stride;
 };
+
+/// A lane keeps this many chunks of its row in registers.
+inline constexpr int kHeldChunks = 4;
 
 /// The plain matrix kernel's tiles are made of square panels. It takes the depth in slabs, and elements in runs.
 inline constexpr int kPlainPanel = 64;

@@ -91,6 +91,7 @@ const std::vector<OpCase>& op_cases() {
     add_reduction_cases(table);
     add_linear_cases(table);
     add_transformer_cases(table);
+    add_recurrent_cases(table);
     add_graph_cases(table);
     add_run_cases(table);
     return table.cases;

@@ -53,6 +53,7 @@ void add_indexing_cases(Table& table);
 void add_reduction_cases(Table& table);
 void add_linear_cases(Table& table);
 void add_transformer_cases(Table& table);
+void add_recurrent_cases(Table& table);
 void add_graph_cases(Table& table);
 void add_run_cases(Table& table);
 
