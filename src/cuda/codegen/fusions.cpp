@@ -10,7 +10,7 @@
 namespace hotgraph::cuda {
 namespace {
 
-const std::array kPatterns = {&kStem, &kPooledConv, &kShortcutChain, &kLayerChain, &kSiblingLayers};
+const std::array kPatterns = {&kSqueezeAndExcite, &kResizedChoice, &kStem, &kPooledConv, &kShortcutChain, &kLayerChain, &kSiblingLayers};
 
 using Run = Runs::value_type;
 
@@ -28,12 +28,13 @@ class Bundler {
   void offer(const plan::Group& first, const Pattern& pattern, const Target& target) {
     if (taken_.contains(&first)) return;
     const Followers free{
-        [&](const ir::Value* value) { return followers(value); },
+        [&](const ir::Value* value) { return followers(value, pattern.follows_any_reader); },
         [&](const ir::Node* node) { return taken_.contains(holders_[node]) ? nullptr : holders_[node]; }};
     for (const Run& run : pattern.match(first, free, target)) {
       const auto place =
           std::ranges::find_if(run, [&](const plan::Group* member) { return can_run_at(run, places_[member]); });
-      if (is_straight(std::span(run).subspan(pattern.starts_with_operand ? 1 : 0)) && place != run.end())
+      const auto layers = std::span(run).subspan(pattern.starts_with_operand ? 1 : 0);
+      if ((pattern.follows_any_reader || is_straight(layers)) && place != run.end())
         return take(run, places_[*place], pattern.lower);
     }
   }
@@ -45,11 +46,11 @@ class Bundler {
   }
 
  private:
-  Run followers(const ir::Value* value) {
+  Run followers(const ir::Value* value, bool takes_any) {
     Run found;
     std::ranges::copy_if(
         readers_[plan::storage_of(value).root], std::back_inserter(found), [&](const plan::Group* reader) {
-          return !taken_.contains(reader) && reader->head().input(0) == value && std::ranges::count(found, reader) == 0;
+          return !taken_.contains(reader) && (takes_any || reader->head().input(0) == value) && std::ranges::count(found, reader) == 0;
         });
     return found;
   }

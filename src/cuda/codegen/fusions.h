@@ -37,6 +37,8 @@ struct Pattern {
   FusedLowering lower;
   /// Whether the run's first group makes an operand for a later one's epilogue.
   bool starts_with_operand = false;
+  /// Its followers may read a result through reshapes, and as any operand. It sees to the rest itself.
+  bool follows_any_reader = false;
 };
 
 /// [pointwise work,] a convolution of up to four channels [, max pooling].
@@ -49,6 +51,10 @@ extern const Pattern kLayerChain;
 extern const Pattern kShortcutChain;
 /// Layers that read the same operand.
 extern const Pattern kSiblingLayers;
+/// An image's average, two small layers, and the product of their result with the image.
+extern const Pattern kSqueezeAndExcite;
+/// A linear resizing, and the position of each pixel's largest or smallest channel.
+extern const Pattern kResizedChoice;
 
 /// A run, or a single group with no lowering.
 struct Bundle {

@@ -1,6 +1,8 @@
+#include "base/dims.h"
 #include "base/error.h"
-#include "cuda/codegen/lowerings.h"
+#include "cuda/codegen/fusions.h"
 #include "ir/ops/detection.h"
+#include "ir/ops/reductions.h"
 #include "ir/resampling.h"
 
 namespace hotgraph::cuda {
@@ -14,21 +16,60 @@ std::string resampling(KernelWriter& writer, const Job& job, size_t operand = 0)
   return writer.value("Sliding", to_sliding(std::array{axis(1), axis(2)}, job.result_dims()[3]));
 }
 
-}  // namespace
-
-Step lower_resize(const Job& job) {
+/// The first arguments of device/resize.cuh's functions.
+std::vector<std::string> resizing(KernelWriter& writer, const Job& job) {
   const ir::Resize& op = *job.head().as<ir::Resize>();
-  KernelWriter writer;
   const auto axis = [&](int index) {
     return writer.value("formula::ResampledAxis",
                         formula::ResampledAxis::of(job.operand_dims(0)[index], job.result_dims()[index],
                                                    op.align_corners, op.half_pixel_centers));
   };
-  const std::array arguments = {writer.input(job.operand(0)), resampling(writer, job), axis(1), axis(2)};
+  return {writer.input(job.operand(0)), resampling(writer, job), axis(1), axis(2)};
+}
+
+Runs match_resized_choice(const plan::Group& first, const Followers& followers, const Target& /*target*/) {
+  const auto* resize = first.head().as<ir::Resize>();
+  if (!resize || resize->interpolation != ir::Interpolation::linear || first.nodes.size() > 1) return {};
+  const Dims& from = first.head().input(0)->dims();
+  const Dims& to = first.head().output()->dims();
+  if (element_count(from) == 0 || element_count(to) == 0 || to[1] < from[1]) return {};
+  for (const plan::Group* follower : followers(first)) {
+    const auto* choice = follower->head().as<ir::ArgReduce>();
+    if (choice && normalize_axis(choice->axis, 4) == 3 && alone_reads(*follower, first)) return {{&first, follower}};
+  }
+  return {};
+}
+
+Step lower_resized_choice(const FusedJob& job) {
+  const Job resize = job.part(0);
+  const Dims& to = resize.result_dims();
+  const DType dtype = resize.head().output()->dtype();
+  const bool largest = job.part(1).head().as<ir::ArgReduce>()->largest;
+  KernelWriter writer;
+  std::vector<std::string> arguments = resizing(writer, resize);
+  arguments.push_back(writer.scalar(extreme_value(dtype, !largest)));
+  arguments.push_back(job.part(1).epilogue().write(writer, 1, 1));
+  const std::string call =
+      fmt::format("choose_resized<Choice<{}, {}>>({})", wide_type(dtype), largest, fmt::join(arguments, ", "));
+  Step step = only({std::move(writer).finish("resize.cuh", call, grid_for(to[0] * resize.operand_dims(0)[1] * to[2]))});
+  step.problem = fmt::format("resized choice {} {} {}", resize.operand(0).dtype, resize.operand_dims(0), to);
+  step.tactics[0].name = "between rows";
+  // Its two steps have no estimates to beat, but it saves a launch at the least.
+  step.tactics[0].estimated_us = 2;
+  return step;
+}
+
+}  // namespace
+
+const Pattern kResizedChoice{match_resized_choice, lower_resized_choice};
+
+Step lower_resize(const Job& job) {
+  KernelWriter writer;
+  const std::vector<std::string> arguments = resizing(writer, job);
   const Epilogue epilogue = job.epilogue();
   const int width = widest_access(job.operand(0), {epilogue.access(), epilogue.columns()});
-  const std::string head = fmt::format("read_resized<{}, {}>({}, at)", op.interpolation == ir::Interpolation::linear,
-                                       width, fmt::join(arguments, ", "));
+  const bool is_linear = job.head().as<ir::Resize>()->interpolation == ir::Interpolation::linear;
+  const std::string head = fmt::format("read_resized<{}, {}>({}, at)", is_linear, width, fmt::join(arguments, ", "));
   return only({map_kernel(std::move(writer), epilogue, width, "resize.cuh", head)});
 }
 

@@ -1,9 +1,12 @@
 #include "ir/ops/reductions.h"
 
+#include <cmath>
 #include <limits>
+#include <set>
 
 #include "base/dims.h"
 #include "base/dispatch.h"
+#include "base/error.h"
 #include "cuda/codegen/lowerings.h"
 #include "ir/ops/indexing.h"
 
@@ -37,42 +40,113 @@ int64_t lanes_to_fill(const Target& target, int64_t teams) {
   return ceil_div(int64_t{target.multiprocessors} * 4 * kBlockThreads, teams);
 }
 
-Kernel reduce_kernel(const Buffer& source, const Dims& dims, const std::vector<bool>& is_reduced,
-                     const Reducer& reducer, const Epilogue& epilogue, const Target& target) {
-  const Dims strides = row_major_strides(dims);
+struct Problem {
+  Problem(const Buffer& source, const Dims& dims, const std::vector<bool>& is_reduced, Reducer reducer, Epilogue epilogue)
+      : source(source), reducer(std::move(reducer)), epilogue(std::move(epilogue)) {
+    const Dims strides = row_major_strides(dims);
+    for (size_t axis = 0; axis < dims.size(); ++axis) {
+      ir::View& view = is_reduced[axis] ? reduced : kept;
+      view.dims.push_back(dims[axis]);
+      view.strides.push_back(strides[axis]);
+    }
+    terms = count();
+    kept = kept.coalesced();
+    reduced = reduced.coalesced();
+    // A batch of one would lose its axis, and so need a kernel of its own.
+    if (kept.dims.size() == 1) kept = {{1, kept.dims[0]}, {0, kept.strides[0]}};
+    reduces_innermost = terms > 1 && reduced.strides.back() == 1;
+    if (!reduces_innermost) return;
+    run = widest_access(source, {reduced.dims.back(), 16 / static_cast<int64_t>(size_of(source.dtype))});
+    reduced.dims.back() /= run;
+    reduced.strides.back() = run;
+  }
+
+  int64_t count() const { return element_count(reduced.dims); }
+  int width() const { return reduces_innermost ? 1 : widest_access(source, {epilogue.access(), kept.dims.back()}); }
+  int64_t teams() const { return epilogue.size() / width(); }
+
+  int usual_lanes(const Target& target) const {
+    const int64_t least = reduces_innermost ? kWarpSize : 1;
+    return lanes_for(std::min(ceil_div(count(), 4), std::max(lanes_to_fill(target, teams()), least)));
+  }
+
+  Kernel kernel(int lanes, int splits = 1) const {
+    // Neighbouring threads should read neighbouring memory: as lanes of one team if the innermost axis is reduced.
+    const Team team{lanes, reduces_innermost ? 1 : kBlockThreads / lanes};
+    KernelWriter writer;
+    const std::array arguments = {writer.input(source),
+                                  writer.walk(kept),
+                                  writer.walk(reduced),
+                                  writer.value("int", static_cast<int>(count())),
+                                  writer.value("int", static_cast<int>(terms)),
+                                  writer.scalar(reducer.identity),
+                                  writer.value("Team", team),
+                                  epilogue.write(writer, width(), width())};
+    const std::string call = fmt::format("reduce<{}, {}, {}, {}>({})", reducer.type, kept.dims.size(), reduced.dims.size(), run,
+                                         fmt::join(arguments, ", "));
+    Grid grid = grid_for(teams(), team);
+    grid.splits = splits;
+    return std::move(writer).finish("reduce.cuh", call, grid);
+  }
+
+  /// Blocks share out a long reduction of floats, and a second kernel combines what they found.
+  std::vector<Kernel> kernels_in_parts(int lanes, int splits, const Target& target) const {
+    const Buffer partials = Workspace().take(DType::float32, splits * epilogue.size());
+    Problem first = *this;
+    first.epilogue = {partials, {epilogue.size()}};
+    first.terms = 1;
+    Problem second(partials, {splits, epilogue.size()}, {true, false}, reducer, epilogue);
+    second.terms = terms;
+    return {first.kernel(lanes, splits), second.kernel(second.usual_lanes(target))};
+  }
+
+  Buffer source;
+  Reducer reducer;
+  Epilogue epilogue;
   ir::View kept;
   ir::View reduced;
-  for (size_t axis = 0; axis < dims.size(); ++axis) {
-    ir::View& view = is_reduced[axis] ? reduced : kept;
-    view.dims.push_back(dims[axis]);
-    view.strides.push_back(strides[axis]);
+  int64_t terms;
+  bool reduces_innermost;
+  /// The elements of one step along `reduced`.
+  int run = 1;
+};
+
+double estimate_us(const Problem& problem, int lanes, int splits, const Target& target) {
+  constexpr double kLaunchUs = 1.6;
+  constexpr double kRoundTripUs = 0.45;
+  constexpr double kBytesPerUs = 25e3;
+  constexpr double kLineBytes = 64;
+  const auto chunk_bytes = static_cast<double>(problem.width() * problem.run * size_of(problem.source.dtype));
+  const double run_bytes = chunk_bytes * (problem.reduces_innermost ? lanes : kBlockThreads / lanes);
+  const double blocks = 1.0 * grid_for(problem.teams(), {lanes, 1}).blocks * splits;
+  const double bytes = chunk_bytes * problem.teams() * problem.count() * std::max(kLineBytes / run_bytes, 1.0);
+  const double waiting = kRoundTripUs * ceil_div(problem.count(), int64_t{4} * lanes * splits);
+  const double combining = 0.1 * std::log2(lanes) * std::max(blocks / target.multiprocessors / 2, 1.0);
+  return kLaunchUs * (splits > 1 ? 2 : 1) + combining +
+         std::max(waiting, bytes / kBytesPerUs / std::min<double>(blocks / 1.5, target.multiprocessors));
+}
+
+/// No one number of lanes suits all long reductions, such as the global averages of a network.
+Step tuned_step(const std::shared_ptr<const Problem>& problem, const Target& target) {
+  Step step{.problem = fmt::format("{} {} {} by {} {}", problem->reducer.type, problem->source.dtype, problem->kept.dims,
+                                   problem->reduced.dims, problem->epilogue.summary())};
+  for (int lanes = 2; lanes <= lanes_for(problem->count()); lanes *= 2) {
+    const int64_t to_fill = ceil_div(lanes_to_fill(target, problem->teams()), lanes);
+    for (const int64_t share : std::set<int64_t>{1, std::clamp<int64_t>(problem->count() / (4 * lanes), 1, to_fill)}) {
+      const auto splits = static_cast<int>(share);
+      Tactic tactic{.name = fmt::format("{} lanes/{}", lanes, splits),
+                    .is_staple = splits == 1,
+                    .estimated_us = estimate_us(*problem, lanes, splits, target),
+                    .write = [=] { return std::vector{problem->kernel(lanes)}; }};
+      if (splits > 1) {
+        tactic.variant = "in parts";
+        tactic.workspace_bytes = splits * problem->epilogue.size() * sizeof(float);
+        tactic.write = [=] { return problem->kernels_in_parts(lanes, splits, target); };
+      }
+      step.tactics.push_back(std::move(tactic));
+    }
   }
-  const int64_t count = element_count(reduced.dims);
-  kept = kept.coalesced();
-  reduced = reduced.coalesced();
-  // A batch of one would lose its axis, and so need a kernel of its own.
-  if (kept.dims.size() == 1) kept = {{1, kept.dims[0]}, {0, kept.strides[0]}};
-
-  // Neighbouring threads should read neighbouring memory: as lanes of one team if the innermost axis is reduced.
-  const bool reduces_innermost = count > 1 && reduced.strides.back() == 1;
-  const int width = reduces_innermost ? 1 : widest_access(source, {epilogue.access(), kept.dims.back()});
-  const int64_t teams = epilogue.size() / width;
-  const int64_t to_fill_the_gpu = lanes_to_fill(target, teams);
-  Team team{
-      lanes_for(std::min(ceil_div(count, 4), std::max<int64_t>(to_fill_the_gpu, reduces_innermost ? kWarpSize : 1)))};
-  team.lane_stride = reduces_innermost ? 1 : kBlockThreads / team.lanes;
-
-  KernelWriter writer;
-  const std::array arguments = {writer.input(source),
-                                writer.walk(kept),
-                                writer.walk(reduced),
-                                writer.value("int", static_cast<int>(count)),
-                                writer.scalar(reducer.identity),
-                                writer.value("Team", team),
-                                epilogue.write(writer, width, width)};
-  const std::string call = fmt::format("reduce<{}, {}, {}>({})", reducer.type, kept.dims.size(), reduced.dims.size(),
-                                       fmt::join(arguments, ", "));
-  return std::move(writer).finish("reduce.cuh", call, grid_for(teams, team));
+  return step;
 }
 
 }  // namespace
@@ -86,14 +160,16 @@ Tensor extreme_value(DType dtype, bool greatest) {
 }
 
 Kernel sum_kernel(const Buffer& partials, int64_t parts, const Epilogue& epilogue, const Target& target) {
-  return reduce_kernel(partials, {parts, epilogue.size()}, {true, false},
-                       reducer_for(ir::Reduction::sum, partials.dtype), epilogue, target);
+  const Problem problem(partials, {parts, epilogue.size()}, {true, false}, reducer_for(ir::Reduction::sum, partials.dtype), epilogue);
+  return problem.kernel(problem.usual_lanes(target));
 }
 
 Step lower_reduce(const Job& job) {
   const Reducer reducer = reducer_for(job.head().as<ir::Reduce>()->reduction, job.head().output()->dtype());
-  return only({reduce_kernel(job.operand(0), job.operand_dims(0), *ir::Reduce::reduced_axes(job.head()), reducer,
-                             job.epilogue(), job.target)});
+  const Problem problem(job.operand(0), job.operand_dims(0), *ir::Reduce::reduced_axes(job.head()), reducer, job.epilogue());
+  const bool is_long = problem.count() >= (problem.reduces_innermost ? 1024 : 32);
+  if (is_long && wide_dtype(problem.source.dtype) == DType::float32) return tuned_step(std::make_shared<Problem>(problem), job.target);
+  return only({problem.kernel(problem.usual_lanes(job.target))});
 }
 
 Step lower_arg_reduce(const Job& job) {
@@ -101,8 +177,8 @@ Step lower_arg_reduce(const Job& job) {
   const DType dtype = job.head().input(0)->dtype();
   const auto [outer, extent, inner] = split_at(job.operand_dims(0), axis);
   const Reducer reducer{fmt::format("Choice<{}, {}>", wide_type(dtype), largest), extreme_value(dtype, !largest)};
-  return only({reduce_kernel(job.operand(0), {outer, extent, inner}, {false, true, false}, reducer, job.epilogue(),
-                             job.target)});
+  const Problem problem(job.operand(0), {outer, extent, inner}, {false, true, false}, reducer, job.epilogue());
+  return only({problem.kernel(problem.usual_lanes(job.target))});
 }
 
 Step lower_histogram(const Job& job) {

@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "cuda/codegen/lowerings.h"
+#include "cuda/codegen/patches.h"
 #include "ir/ops/linear.h"
 #include "ir/ops/sampling.h"
 
@@ -36,6 +36,7 @@ Step lower_pool(const Job& job) {
   const Epilogue epilogue = job.epilogue();
   const ir::Pool& pool = *job.head().as<ir::Pool>();
   const auto axes = pool.window.resolve(job.operand_dims(0), pool.taps);
+  if (auto step = lower_in_patches({job.operand(0), axes, pool.pooling, epilogue}, job.target)) return *std::move(step);
   const int width = widest_access(job.operand(0), {epilogue.access(), epilogue.columns()});
 
   KernelWriter writer;
@@ -55,6 +56,9 @@ std::optional<Step> lower_depthwise_conv(const Job& job) {
   const Epilogue epilogue = job.epilogue();
   const auto axes = conv->window.resolve(job.operand_dims(0), job.operand_dims(1));
   const int64_t multiplier = epilogue.columns() / channels;
+  if (multiplier == 1) {
+    if (auto step = lower_in_patches({job.operand(0), axes, job.operand(1), epilogue}, job.target)) return step;
+  }
   const int aligned = widest_access(job.operand(1), {widest_access(job.operand(0), {epilogue.access(), channels})});
   const int width = multiplier == 1 ? aligned : 1;
 

@@ -42,9 +42,13 @@ HOTGRAPH_INLINE State exchange(State state, int distance) {
 /// Leaves every lane with the team's states combined. The whole block must call it.
 template <int Threads = kBlockThreads, class State, class Combine>
 HOTGRAPH_INLINE State combine_lanes(const Team& team, State state, const Combine& combine) {
-  for (int distance = team.lane_stride; distance < team.lanes * team.lane_stride; distance *= 2) {
-    state = combine(state, exchange<Threads>(state, distance));
+  const int end = team.lanes * team.lane_stride;
+#pragma unroll
+  for (int distance = 1; distance < kWarpSize; distance *= 2) {
+    if (distance >= team.lane_stride && distance < end) state = combine(state, exchange<Threads>(state, distance));
   }
+  for (int distance = max(team.lane_stride, kWarpSize); distance < end; distance *= 2)
+    state = combine(state, exchange<Threads>(state, distance));
   return state;
 }
 
@@ -68,30 +72,53 @@ struct Choice {
 
   HOTGRAPH_INLINE static State lift(T value, int position) { return {value, position}; }
   HOTGRAPH_INLINE static State combine(State a, State b) {
-    const bool is_better = kLargest ? b.value > a.value : b.value < a.value;
-    return is_better || (b.value == a.value && b.position < a.position) ? b : a;
+    return beats(b.value, a.value) || (b.value == a.value && b.position < a.position) ? b : a;
   }
+  /// The same, for a position that comes after all so far.
+  HOTGRAPH_INLINE static State extend(State a, T value, int position) {
+    return beats(value, a.value) ? lift(value, position) : a;
+  }
+  HOTGRAPH_INLINE static bool beats(T a, T b) { return kLargest ? a > b : a < b; }
   HOTGRAPH_INLINE static long long result(State state, int /*count*/) { return state.position; }
 };
 
 /// Result r is the reduction of x[kept.at(r) + reduced.at(i)] for i below `count`, starting from `identity`.
-template <class Reduction, int KeptRank, int ReducedRank, class T, class Identity, class Epilogue>
-HOTGRAPH_INLINE void reduce(const T* x, const Walk& kept, const Walk& reduced, int count, Identity identity,
+/// If the innermost axis is reduced, each i may stand for a run of elements.
+/// A mean is that of `terms` terms. Each split of the grid takes a share of the i, and has results of its own.
+template <class Reduction, int KeptRank, int ReducedRank, int Run, class T, class Identity, class Epilogue>
+HOTGRAPH_INLINE void reduce(const T* x, const Walk& kept, const Walk& reduced, int count, int terms, Identity identity,
                             const Team& team, const Extents& extents, const Epilogue& epilogue) {
   constexpr int kWidth = Epilogue::kWidth;
   using States = Pack<typename Reduction::State, kWidth>;
   release_next_kernel();
   const Seat seat = Seat::in(team);
-  const Chunk at = chunk_at<kWidth>(extents, seat.team);
+  Chunk at = chunk_at<kWidth>(extents, seat.team);
   const T* first = x + kept.at<KeptRank>(at.offset);
+  at.row += blockIdx.y * extents.columns.quotient(extents.size);
+  at.offset += blockIdx.y * extents.size;
   auto states = States::filled(Reduction::lift(identity, 0));
   await_previous_kernel();
 
-#pragma unroll 4
-  for (int position = seat.lane; position < (at.count > 0 ? count : 0); position += team.lanes) {
-    const auto values = read<kWidth>(first + reduced.at<ReducedRank>(position));
+  constexpr int kInFlight = 4;
+  constexpr int kLoaded = kWidth * Run;
+  const int stride = gridDim.y * team.lanes;
+  for (unsigned start = blockIdx.y * team.lanes + seat.lane; start < (at.count > 0 ? count : 0);
+       start += kInFlight * stride) {
+    Stored<T, kLoaded> values[kInFlight];
 #pragma unroll
-    for (int i = 0; i < kWidth; ++i) states[i] = Reduction::combine(states[i], Reduction::lift(values[i], position));
+    for (int load = 0; load < kInFlight; ++load) {
+      const unsigned position = start + load * stride;
+      values[load] = Stored<T, kLoaded>::load(first + reduced.at<ReducedRank>(position), position < count ? kLoaded : 0);
+    }
+#pragma unroll
+    for (int load = 0; load < kInFlight; ++load) {
+      const unsigned position = start + load * stride;
+#pragma unroll
+      for (int i = 0; i < kLoaded; ++i) {
+        auto& state = states[i / Run];
+        if (position < count) state = Reduction::combine(state, Reduction::lift(values[load][i], position * Run + i % Run));
+      }
+    }
   }
   states = combine_lanes(team, states, [](States a, const States& b) {
 #pragma unroll
@@ -101,7 +128,7 @@ HOTGRAPH_INLINE void reduce(const T* x, const Walk& kept, const Walk& reduced, i
 
   Pack<decltype(Reduction::result(states[0], 0)), kWidth> results;
 #pragma unroll
-  for (int i = 0; i < kWidth; ++i) results[i] = Reduction::result(states[i], count);
+  for (int i = 0; i < kWidth; ++i) results[i] = Reduction::result(states[i], terms);
   if (seat.lane == 0 && at.count > 0) finish(epilogue, at, results);
 }
 

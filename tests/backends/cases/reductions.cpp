@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "backends/cases/draft.h"
+#include "ir/ops/linear.h"
 #include "ir/ops/sampling.h"
 
 namespace hotgraph::cases {
@@ -23,6 +24,8 @@ void add_reduces(Table& table) {
                                                        {{1, 65, 65, 21}, {1, 2}},
                                                        {{37, 1001}, {-1}},
                                                        {{301, 3}, {1}},
+{{3, 45, 80}, {2}},
+{{5, 3, 4100}, {0, 2}},
                                                        {{1001, 5}, {0}},
                                                        {{3, 4, 5, 6}, {0, 2}},
                                                        {{5, 4, 3, 70}, {3, 1}},
@@ -85,6 +88,8 @@ void add_pools(Table& table) {
       {"valid", {1, 9, 11, 3}, {2, 2}, {{2, 2}, {1, 1}, {0, 0}, {0, 0}}},
       {"padded unevenly", {1, 9, 8, 21}, {3, 4}, {{1, 3}, {1, 1}, {2, 0}, {1, 3}}},
       {"dilated", {1, 12, 12, 8}, {3, 2}, {{1, 1}, {2, 3}, {0, 0}, {0, 0}, true}},
+      {"large", {2, 19, 17, 24}, {13, 9}, {{1, 2}, {1, 1}, {0, 0}, {0, 0}, true}},
+      {"overlapping", {2, 9, 11, 16}, {3, 3}, {{1, 1}, {1, 1}, {0, 0}, {0, 0}, true}},
       {"global", {3, 7, 7, 72}, {7, 7}, ir::Window::dense(2)},
       {"1d", {2, 31, 5}, {4}, {{3}, {1}, {0}, {0}, true}},
       {"3d", {1, 5, 6, 7, 8}, {2, 3, 2}, {{2, 1, 2}, {1, 1, 1}, {0, 0, 0}, {0, 0, 0}, true}},
@@ -119,6 +124,44 @@ void add_resizes(Table& table) {
   }
 }
 
+void add_resized_choices(Table& table) {
+  for (const std::string_view grid : {"legacy", "corners", "centers"}) {
+    table.add(fmt::format("resize {} and choose", grid), [=](Draft& d) {
+      // These sizes make each weight a short binary fraction, so rounding breaks no tie.
+      const int64_t ends = grid == "corners" ? 1 : 0;
+      const auto choose = [&](const Dims& shape, int64_t down, int64_t across, bool largest) {
+        const Dims size = {(shape[1] - ends) * down + ends, (shape[2] - ends) * across + ends};
+        const ir::Resize resize{ir::Interpolation::linear, grid == "corners", grid == "centers"};
+        return d.add(ir::ArgReduce{-1, largest}, {d.add(resize, {d.input(shape), d.ints(size)})});
+      };
+      return ir::Values{choose({2, 9, 7, 21}, 4, 4, true), choose({1, 3, 5, 2}, 16, 1, false),
+                        choose({3, 6, 4, 8}, 1, 2, true)};
+    });
+  }
+}
+
+void add_squeezes(Table& table) {
+  using enum ir::Formula;
+  for (const auto& [image, units] : std::vector<std::pair<Dims, int64_t>>{
+           {{1, 61, 59, 32}, 8}, {{3, 14, 14, 144}, 6}, {{5, 7, 7, 1152}, 48}, {{2, 3, 2, 8}, 200}}) {
+    for (const bool is_dense : {false, true}) {
+      table.add(fmt::format("squeeze {} by {}", image, is_dense ? "products" : "convolutions"), [=](Draft& d) {
+        const auto layer = [&](ir::Value* x, int64_t width) {
+          const int64_t depth = x->dims().back();
+          ir::Value* y = is_dense ? d.add(ir::MatMul{}, {x, d.weights({depth, width}, depth)})
+                                  : d.add(ir::Conv{ir::Window::dense(2)}, {x, d.weights({1, 1, depth, width}, depth)});
+          return d.apply(add, {y, d.weights({width})});
+        };
+        const Dims gates = {image[0], 1, 1, image[3]};
+        ir::Value* x = d.apply(mul, {d.input(image, float32, {-1, 2}), d.input(gates)});
+        ir::Value* y = d.add(ir::Reduce{mean}, {x, d.ints({1, 2})});
+        y = d.apply(sigmoid, {layer(d.apply(swish, {layer(is_dense ? y : d.reshape(y, gates), units)}), image[3])});
+        return d.apply(add, {d.apply(mul, {x, is_dense ? d.reshape(y, gates) : y}), d.input(image)});
+      });
+    }
+  }
+}
+
 }  // namespace
 
 void add_reduction_cases(Table& table) {
@@ -131,6 +174,8 @@ void add_reduction_cases(Table& table) {
   add_softmaxes(table);
   add_pools(table);
   add_resizes(table);
+  add_resized_choices(table);
+  add_squeezes(table);
 }
 
 }  // namespace hotgraph::cases
