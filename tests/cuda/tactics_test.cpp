@@ -98,6 +98,18 @@ TEST_F(Tactics, SayWhenFloat16Overflows) {
   }
 }
 
+TEST_F(Tactics, AreRightBetweenTheLayers) {
+  for (const cases::OpCase& op_case : cases::op_cases()) {
+    for (const std::string_view name :
+         {"attention_float16", "conv_depthwise_dilated", "conv_depthwise_strided", "normalize_2_37_768",
+          "pool_overlapping", "recurrent_gru", "recurrent_lstm_4_67", "reduce_1_65_65_21", "squeeze_3_14_14_144"}) {
+      if (!op_case.name.starts_with(name)) continue;
+      SCOPED_TRACE(op_case.name);
+      check_every_tactic(op_case.make(), Precision::fp32);
+    }
+  }
+}
+
 TEST_F(Tactics, GiveExactIntegers) {
   for (const cases::OpCase& op_case : cases::op_cases()) {
     if (op_case.name.starts_with("integer_conv_from_304") || op_case.name.starts_with("quantized_conv")) {

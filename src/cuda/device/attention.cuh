@@ -6,8 +6,29 @@
 
 namespace hotgraph::cuda {
 
-/// Stands in for an absent bias.
-struct NoBias {};
+/// `kIsByKey` says that it is the same for all queries, as a mask of padding is.
+template <class T, bool kIsByKey>
+struct Bias {
+  static constexpr bool kExists = true;
+  const T* values;
+
+  HOTGRAPH_INLINE float at(const Attending& shape, int batch, int head, int query, int key) const {
+    const int* strides = shape.bias_strides;
+    const T* own = values + (batch * strides[0] + head * strides[1]);
+    return read<1>(own + (kIsByKey ? key : min(query, shape.queries - 1) * strides[2] + key * strides[3]))[0];
+  }
+};
+
+struct NoBias {
+  static constexpr bool kExists = false;
+
+  HOTGRAPH_INLINE float at(const Attending& /*shape*/, int /*batch*/, int /*head*/, int /*query*/, int /*key*/) const {
+    return 0;
+  }
+};
+
+/// While every key so far is masked with minus infinity, their weights must be zero and not NaN.
+HOTGRAPH_INLINE float shift_for(float largest_score) { return largest_score == -infinity() ? 0 : largest_score; }
 
 /// `Depth` and `ValueDepth` are the heads' sizes, rounded up to a multiple of 32.
 template <int Depth, int ValueDepth>
@@ -31,7 +52,7 @@ class AttentionTile {
   }
 
   template <class Q, class K, class V, class Bias>
-  HOTGRAPH_INLINE void attend(const Q* q, const K* k, const V* v, const Bias* bias) {
+  HOTGRAPH_INLINE void attend(const Q* q, const K* k, const V* v, const Bias& bias) {
     stage(shared_.queries, q, first_query_, shape_.queries, shape_.depth);
     for (int first_key = 0; first_key < shape_.keys; first_key += kTile) {
       __syncthreads();
@@ -79,7 +100,7 @@ class AttentionTile {
   HOTGRAPH_INLINE static float4 run_at(const float* at) { return *reinterpret_cast<const float4*>(at); }
 
   template <class Bias>
-  HOTGRAPH_INLINE Scores scores(const Bias* bias, int first_key) const {
+  HOTGRAPH_INLINE Scores scores(const Bias& bias, int first_key) const {
     Scores scores{};
 #pragma unroll 8
     for (int i = 0; i < Depth; i += kRun) {
@@ -90,22 +111,14 @@ class AttentionTile {
         scores[j] += query.x * key.x + query.y * key.y + query.z * key.z + query.w * key.w;
       }
     }
-    const int* strides = shape_.bias_strides;
-    const int start =
-        batch_ * strides[0] + head_ * strides[1] + min(first_query_ + query_, shape_.queries - 1) * strides[2];
 #pragma unroll
     for (int j = 0; j < kTile / kLanes; ++j) {
       const int key = first_key + j * kLanes + lane_;
-      scores[j] = key < shape_.keys ? __fmul_rn(scores[j], shape_.scale) + bias_at(bias, start + key * strides[3])
-                                    : -infinity();
+      scores[j] = key < shape_.keys
+                      ? __fmul_rn(scores[j], shape_.scale) + bias.at(shape_, batch_, head_, first_query_ + query_, key)
+                      : -infinity();
     }
     return scores;
-  }
-
-  HOTGRAPH_INLINE static float bias_at(const NoBias* /*bias*/, int /*index*/) { return 0; }
-  template <class T>
-  HOTGRAPH_INLINE static float bias_at(const T* bias, int index) {
-    return widen(bias[index]);
   }
 
   HOTGRAPH_INLINE void weigh(const Scores& scores) {
@@ -113,8 +126,7 @@ class AttentionTile {
 #pragma unroll
     for (const float score : scores.values) largest = fmaxf(largest, score);
     largest = combine_lanes(kTeam, largest, [](float a, float b) { return fmaxf(a, b); });
-    // While every key so far is masked with minus infinity, their weights must be zero and not NaN.
-    const float shift = largest == -infinity() ? 0 : largest;
+    const float shift = shift_for(largest);
     const float decay = formula::exp(largest_ - shift);
     largest_ = largest;
     total_ *= decay;
@@ -157,7 +169,7 @@ class AttentionTile {
 };
 
 template <int Depth, int ValueDepth, class Q, class K, class V, class Bias, class Epilogue>
-HOTGRAPH_INLINE void attention(const Q* q, const K* k, const V* v, const Bias* bias, const Attending& shape,
+HOTGRAPH_INLINE void attention(const Q* q, const K* k, const V* v, const Bias& bias, const Attending& shape,
                                const Extents& /*extents*/, const Epilogue& epilogue) {
   using Tile = AttentionTile<Depth, ValueDepth>;
   static_assert(sizeof(typename Tile::Shared) == attention_shared_bytes(Depth, ValueDepth));

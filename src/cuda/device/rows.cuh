@@ -1,4 +1,5 @@
-// Kernels in which a team of threads works along one row. They read it several times, but then it is in the cache.
+// Kernels in which a team of threads works along one row. They hold it in registers, and read again only what
+// does not fit there.
 #pragma once
 
 #include "cuda/device/reduce.cuh"
@@ -14,22 +15,28 @@ class Row {
       : x_(x),
         team_(team),
         epilogue_(epilogue),
-        seat_(Seat::in(team)),
+        seat_(Seat::in({team.lanes, 1})),
         length_(seat_.team < extents.columns.quotient(extents.size) ? extents.columns.value : 0) {
     release_next_kernel();
     await_previous_kernel();
+#pragma unroll
+    for (int i = 0; i < kHeldChunks; ++i) held_[i] = load(chunk(i));
+    first_columns_ = epilogue.load_columns(chunk(0));
   }
 
-  HOTGRAPH_INLINE int length() const { return length_; }
+  /// Of its length.
+  HOTGRAPH_INLINE Real reciprocal() const { return reciprocal_; }
 
   /// Every `term(element)`, combined.
   template <class Term, class Combine>
   HOTGRAPH_INLINE Real fold(Real state, const Term& term, const Combine& combine) const {
-    for_each_chunk([&](Chunk /*at*/, const Values& values) {
+    for_each_chunk([&](Chunk /*at*/, const Values& values, bool /*is_first*/) {
 #pragma unroll
-      for (const Real value : values.values) state = combine(state, term(value));
+      for (int i = 0; i < kWidth; ++i) state = combine(state, term(values[i]));
     });
-    return combine_lanes(team_, state, combine);
+    if (team_.lanes < kWarpSize) return combine_lanes({team_.lanes % kWarpSize, 1}, state, combine);
+    state = combine_lanes({kWarpSize, 1}, state, combine);
+    return team_.lanes > kWarpSize ? combine_warps<Term>(state, combine) : state;
   }
 
   template <class Term>
@@ -37,27 +44,59 @@ class Row {
     return fold(0, term, [](Real a, Real b) { return a + b; });
   }
 
+  /// One step of Newton's makes the product with a reciprocal as exact as a quotient, in far less time.
+  HOTGRAPH_INLINE Real mean() const {
+    const Real total = sum([](Real x) { return x; });
+    const Real rough = total * reciprocal_;
+    return rough + fma(-rough, static_cast<Real>(length_), total) * reciprocal_;
+  }
+
   /// Hands `result(element)` to the epilogue.
   template <class Result>
   HOTGRAPH_INLINE void write(const Result& result) const {
-    for_each_chunk([&](Chunk at, Values values) {
+    for_each_chunk([&](Chunk at, const Values& values, bool is_first) {
+      Pack<Real, kWidth> head;
 #pragma unroll
-      for (Real& value : values.values) value = result(value);
-      finish(epilogue_, at, values);
+      for (int i = 0; i < kWidth; ++i) head[i] = result(values[i]);
+      epilogue_.finish(at, head, is_first ? first_columns_ : epilogue_.load_columns(at), epilogue_.load_elements(at));
     });
   }
 
  private:
   static constexpr int kWidth = Epilogue::kWidth;
-  using Values = Pack<Real, kWidth>;
+  using Values = Stored<T, kWidth>;
+
+  HOTGRAPH_INLINE Chunk chunk(int index) const {
+    const int row = seat_.team;
+    const int column = (index * team_.lanes + seat_.lane) * kWidth;
+    return {row, column, row * length_ + column, column < length_ ? kWidth : 0};
+  }
+  HOTGRAPH_INLINE Values load(Chunk at) const { return Values::load(x_ + at.offset, at.count); }
+
+  /// Each fold has its own `Term` and so its own memory, which lets it do with one barrier.
+  template <class Term, class Combine>
+  HOTGRAPH_INLINE Real combine_warps(Real state, const Combine& combine) const {
+    constexpr int kWarps = kBlockThreads / kWarpSize;
+    __shared__ Real states[kWarps];
+    if (threadIdx.x % kWarpSize == 0) states[threadIdx.x / kWarpSize] = state;
+    __syncthreads();
+    const int first = (threadIdx.x - seat_.lane) / kWarpSize;
+    state = states[first];
+#pragma unroll
+    for (int warp = 1; warp < kWarps; ++warp) {
+      if (warp * kWarpSize < team_.lanes) state = combine(state, states[first + warp]);
+    }
+    return state;
+  }
 
   template <class Visit>
   HOTGRAPH_INLINE void for_each_chunk(const Visit& visit) const {
-    const int row = seat_.team;
-    for (int column = seat_.lane * kWidth; column < length_; column += team_.lanes * kWidth) {
-      const Chunk at{row, column, row * length_ + column, kWidth};
-      visit(at, read<kWidth>(x_ + at.offset));
+#pragma unroll
+    for (int i = 0; i < kHeldChunks; ++i) {
+      if (chunk(i).count > 0) visit(chunk(i), held_[i], i == 0);
     }
+#pragma unroll 1
+    for (int i = kHeldChunks; chunk(i).count > 0; ++i) visit(chunk(i), load(chunk(i)), false);
   }
 
   const T* x_;
@@ -65,6 +104,10 @@ class Row {
   const Epilogue& epilogue_;
   const Seat seat_;
   const int length_;
+  const Real reciprocal_ = Real(1) / length_;
+  Values held_[kHeldChunks];
+  /// Loaded with the row, as a team with a chunk for each lane would otherwise wait for memory twice.
+  typename Epilogue::Columns first_columns_;
 };
 
 template <bool kLogarithm, class T, class Epilogue>
@@ -77,11 +120,11 @@ HOTGRAPH_INLINE void softmax(const Row<T, Epilogue>& row) {
 }
 
 template <bool kCentered, class T, class Epilogue>
-HOTGRAPH_INLINE void normalize(const Row<T, Epilogue>& row, double epsilon) {
+HOTGRAPH_INLINE void normalize(const Row<T, Epilogue>& row, Wide<T> epsilon) {
   using Real = Wide<T>;
-  const Real mean = kCentered ? row.sum([](Real x) { return x; }) / row.length() : 0;
-  const Real variance = row.sum([&](Real x) { return (x - mean) * (x - mean); }) / row.length();
-  const Real scale = formula::rsqrt(variance + static_cast<Real>(epsilon));
+  const Real mean = kCentered ? row.mean() : 0;
+  const Real variance = row.sum([&](Real x) { return (x - mean) * (x - mean); }) * row.reciprocal();
+  const Real scale = ::rsqrt(variance + epsilon);
   row.write([&](Real x) { return (x - mean) * scale; });
 }
 

@@ -95,12 +95,25 @@ void add_attentions(Table& table) {
     table.add(fmt::format("attention {}", dtype),
               [=](Draft& d) { return attend(d, {2, 9, 11, 2, 16, 16}, {d.input({9, 11}, dtype)}, dtype); });
   }
-  table.add("attention between layers", [](Draft& d) {
-    ir::Value* x = d.input({2, 23, 64});
+  // Only 16-bit operands reach the tensor cores.
+  for (const Sizes& s :
+       std::vector<Sizes>{{2, 197, 197, 3, 64, 64}, {1, 70, 259, 2, 128, 128}, {3, 1, 77, 2, 40, 24}}) {
+    table.add(fmt::format("attention float16 {}", Dims{s.batch, s.queries, s.keys, s.heads, s.depth, s.width}),
+              [=](Draft& d) {
+                return ir::Values{attend(d, s, {}, float16),
+                                  attend(d, s, {d.input({s.batch, 1, 1, s.keys}, float16)}, float16)};
+              });
+  }
+  table.add("attention float16 masked by infinity", [](Draft& d) {
+    return attend(d, {1, 151, 150, 2, 64, 64}, {d.cast(d.given(staircase(150, -Limits::infinity())), float16)},
+                  float16);
+  });
+  table.add("network with a mask for attention", [](Draft& d) {
+    ir::Value* x = d.input({2, 83, 64});
     const auto project = [&](ir::Value* rows) { return d.add(ir::MatMul{}, {rows, d.weights({64, 64}, 64)}); };
-    const auto heads = [&] { return d.reshape(project(x), {2, 23, 2, 32}); };
-    ir::Value* bias = d.apply(Formula::mul, {d.cast(d.input({2, 1, 1, 23}, boolean), float32), d.number(-1e9)});
-    return project(d.reshape(d.add(ir::Attention{0.125}, {heads(), heads(), heads(), bias}), {2, 23, 64}));
+    const auto heads = [&] { return d.reshape(project(x), {2, 83, 2, 32}); };
+    ir::Value* bias = d.apply(Formula::mul, {d.cast(d.input({2, 1, 1, 83}, boolean), float32), d.number(-1e9)});
+    return project(d.reshape(d.add(ir::Attention{0.125}, {heads(), heads(), heads(), bias}), {2, 83, 64}));
   });
 }
 
