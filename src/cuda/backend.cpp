@@ -82,7 +82,8 @@ class Backend final : public plan::Backend {
 
   std::unique_ptr<plan::Program> compile(const ir::Graph& graph, const plan::CompileOptions& options) override {
     const Gpu::Scope scope(gpu_);
-    Blueprint blueprint = draft(graph, gpu_.target());
+    // A search for precisions would compile each fusion for every mix of them that it tries.
+    Blueprint blueprint = draft(graph, gpu_.target(), !options.simulate_rounding);
     fit(blueprint, gpu_.capacity());
     auto program = std::make_unique<Program>(gpu_, library_);
     program->inputs = blueprint.inputs;

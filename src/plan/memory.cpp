@@ -1,8 +1,11 @@
 #include "plan/memory.h"
 
 #include <map>
+#include <unordered_set>
 
 #include "base/dims.h"
+#include "ir/ops/elementwise.h"
+#include "ir/ops/linear.h"
 
 namespace hotgraph::plan {
 namespace {
@@ -10,37 +13,58 @@ namespace {
 constexpr int64_t kAlignment = 256;
 
 struct Buffer {
-  const ir::Value* root;
+  /// One after another.
+  std::vector<const ir::Value*> roots;
   size_t bytes;
   size_t first_step;
   size_t last_step;
   size_t offset = 0;
 };
 
+/// Whether the group starts with a layer and reads `root` in one place only, from where pointwise nodes take each
+/// element to the same one of `result`.
+bool is_residual_of(const ir::Value* root, const ir::Value* result, const Group& group) {
+  size_t reads = 0;
+  std::unordered_set<const ir::Value*> reached = {root};
+  for (const ir::Node* node : group.nodes) {
+    reads += std::ranges::count(node->inputs(), root, [](const ir::Value* x) { return storage_of(x).root; });
+    const bool keeps_places = ir::is_pointwise(node->op()) && node->output()->dims() == root->dims();
+    if (keeps_places && std::ranges::any_of(node->inputs(), [&](const ir::Value* x) { return reached.contains(x); }))
+      reached.insert(node->output());
+  }
+  return ir::is_linear(group.head().op()) && reads == 1 && reached.contains(result);
+}
+
 std::vector<Buffer> lifetimes(const ir::Graph& graph, std::span<const Group> groups,
-                              const MemoryPlan::ElementSize& element_size) {
+                              const MemoryPlan::ElementSize& element_size, bool overwrites_residuals) {
+  std::unordered_map<const ir::Value*, size_t> last_steps;
+  for (size_t step = 0; step < groups.size(); ++step) {
+    for (const ir::Value* input : groups[step].inputs) last_steps[storage_of(input).root] = step;
+    for (const ir::Value* output : groups[step].outputs) last_steps[output] = step;
+  }
+  for (const ir::Value* output : graph.outputs()) last_steps[storage_of(output).root] = groups.size();
+
   std::vector<Buffer> buffers;
   std::unordered_map<const ir::Value*, size_t> index_of;
-  const auto keep_until = [&](const ir::Values& values, size_t step) {
-    for (const ir::Value* value : values) {
-      if (const auto found = index_of.find(storage_of(value).root); found != index_of.end()) {
-        buffers[found->second].last_step = step;
-      }
-    }
-  };
   for (size_t step = 0; step < groups.size(); ++step) {
-    keep_until(groups[step].inputs, step);
-    for (ir::Value* output : groups[step].outputs) {
+    const Group& group = groups[step];
+    for (const ir::Value* output : group.outputs) {
       // Several groups may each write a part of it.
-      if (!index_of.try_emplace(output, buffers.size()).second) {
-        keep_until({output}, step);
-        continue;
-      }
-      const size_t bytes = round_up(element_count(output->dims()) * element_size(output), kAlignment);
-      buffers.push_back({output, bytes, step, step});
+      if (index_of.contains(output)) continue;
+      const auto residual = std::ranges::find_if(group.inputs, [&](const ir::Value* x) {
+        return overwrites_residuals && index_of.contains(x) && buffers[index_of[x]].roots.back() == x &&
+               last_steps[x] == step && element_size(x) == element_size(output) && is_residual_of(x, output, group);
+      });
+      const size_t index = residual == group.inputs.end() ? buffers.size() : index_of[*residual];
+      if (index == buffers.size())
+        buffers.push_back(
+            {.bytes = static_cast<size_t>(round_up(element_count(output->dims()) * element_size(output), kAlignment)),
+             .first_step = step});
+      index_of[output] = index;
+      buffers[index].roots.push_back(output);
+      buffers[index].last_step = last_steps[output];
     }
   }
-  keep_until(graph.outputs(), groups.size());
   return buffers;
 }
 
@@ -72,14 +96,15 @@ Storage storage_of(const ir::Value* value) {
   return {value, offset};
 }
 
-MemoryPlan::MemoryPlan(const ir::Graph& graph, std::span<const Group> groups, const ElementSize& element_size) {
-  std::vector<Buffer> buffers = lifetimes(graph, groups, element_size);
+MemoryPlan::MemoryPlan(const ir::Graph& graph, std::span<const Group> groups, const ElementSize& element_size,
+                       bool overwrites_residuals) {
+  std::vector<Buffer> buffers = lifetimes(graph, groups, element_size, overwrites_residuals);
   // Large buffers go first, so that small ones fill the gaps between them.
   std::ranges::stable_sort(buffers, std::greater(), &Buffer::bytes);
   for (size_t index = 0; index < buffers.size(); ++index) {
     Buffer& buffer = buffers[index];
     buffer.offset = first_gap(buffer, std::span(buffers).first(index));
-    offsets_[buffer.root] = buffer.offset;
+    for (const ir::Value* root : buffer.roots) offsets_[root] = buffer.offset;
     arena_bytes_ = std::max(arena_bytes_, buffer.offset + buffer.bytes);
   }
 }

@@ -15,13 +15,16 @@ struct Storage {
 };
 Storage storage_of(const ir::Value* value);
 
-/// Where the groups' results lie in one arena. Results that are never needed at the same time share memory; no
-/// group's result overlaps what that group reads. The graph's inputs and constants are not in the arena.
+/// Where the groups' results lie in one arena. Results that are never needed at the same time share memory. The graph's
+/// inputs and constants are not in the arena.
 class MemoryPlan {
  public:
   using ElementSize = std::function<size_t(const ir::Value* root)>;
 
-  MemoryPlan(const ir::Graph& graph, std::span<const Group> groups, const ElementSize& element_size);
+  /// No group's result overlaps what that group reads, unless it `overwrites_residuals`: a layer's result may then take
+  /// the place of one that is only added to it, element by element, and is not needed again.
+  MemoryPlan(const ir::Graph& graph, std::span<const Group> groups, const ElementSize& element_size,
+             bool overwrites_residuals = false);
 
   size_t arena_bytes() const { return arena_bytes_; }
   /// The offset, in bytes, of one of the groups' outputs. It is aligned for any vector or tensor map.

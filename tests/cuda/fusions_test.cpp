@@ -70,7 +70,9 @@ TEST(Fusions, LeaveOnlyANestedConcatenationToCopy) {
     if (op_case.name.find("concat") == std::string::npos) continue;
     const ir::Graph graph = narrow_graph(op_case);
     const auto concatenates = [](const Step& step) { return step.groups[0].head().as<ir::Concat>() != nullptr; };
-    EXPECT_EQ(std::ranges::count_if(draft(graph, kHopper).steps, concatenates), 1) << op_case.name;
+    EXPECT_EQ(std::ranges::count_if(draft(graph, kHopper).steps, concatenates),
+              op_case.name.find("others_read") != std::string::npos ? 1 : 0)
+        << op_case.name;
   }
 }
 

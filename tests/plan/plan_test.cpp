@@ -58,6 +58,19 @@ TEST_F(Schedule, AChainNeedsTwoBuffers) {
   EXPECT_EQ(MemoryPlan(drawn, groups, four_bytes).arena_bytes(), 2 * 256);
 }
 
+TEST_F(Schedule, ALayerMayOverwriteOnlyAResidualThatIsNotNeededAgain) {
+  const auto layer = [&](Value* x) { return matmul(x, weights({8, 8})); };
+  Value* first = layer(input({8, 8}));
+  Value* second = plus(first, layer(layer(first)));
+  Value* third = plus(second, layer(second));
+  Value* fourth = plus(third, layer(layer(third)));
+  group_sizes({third, fourth});
+  const MemoryPlan plan(drawn, groups, four_bytes, true);
+  EXPECT_EQ(plan.offset_of(second), plan.offset_of(first));
+  EXPECT_NE(plan.offset_of(third), plan.offset_of(second)) << "the layer itself reads it";
+  EXPECT_NE(plan.offset_of(fourth), plan.offset_of(third)) << "the graph returns it";
+}
+
 ir::Graph random_graph(int seed) {
   ir::Sketch sketch;
   sketch.random.seed(seed);

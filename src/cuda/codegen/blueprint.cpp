@@ -129,7 +129,7 @@ std::vector<Buffer> add_steps(const ir::Graph& graph, std::span<const Buffer> in
       blueprint.steps.push_back(complete(std::move(step), {group}));
       blueprint.has_control_flow |= !group.head().regions().empty();
     }
-    Step fused = lower_fused ? lower_fused({groups, placement, target, blueprint}) : Step();
+    Step fused = lower_fused && blueprint.offers_fusions ? lower_fused({groups, placement, target, blueprint}) : Step();
     if (!fused.tactics.empty())
       blueprint.fusions.push_back({first, blueprint.steps.size() - first, complete(std::move(fused), groups)});
   }
@@ -138,8 +138,8 @@ std::vector<Buffer> add_steps(const ir::Graph& graph, std::span<const Buffer> in
   return outputs;
 }
 
-Blueprint draft(const ir::Graph& graph, const Target& target) {
-  Blueprint blueprint;
+Blueprint draft(const ir::Graph& graph, const Target& target, bool offers_fusions) {
+  Blueprint blueprint{.offers_fusions = offers_fusions};
   for (const ir::Value* input : graph.inputs()) blueprint.inputs.push_back(reserve(blueprint, input->type()));
   blueprint.outputs = add_steps(graph, blueprint.inputs, target, blueprint);
   return blueprint;

@@ -128,6 +128,7 @@ struct Blueprint {
   /// Inputs, intermediate results and outputs.
   size_t tensor_bytes = 0;
   bool has_control_flow = false;
+  bool offers_fusions = true;
 
   std::vector<const Step*> steps_and_fusions() const;
 };
@@ -136,7 +137,7 @@ struct Blueprint {
 bool has_kernel(const ir::Node& node, const Target& target);
 
 /// The blueprint refers to the graph.
-Blueprint draft(const ir::Graph& graph, const Target& target);
+Blueprint draft(const ir::Graph& graph, const Target& target, bool offers_fusions = true);
 
 /// Tells each kernel that can look ahead which weights the next such kernel reads.
 void foresee_weights(std::span<Kernel> kernels);

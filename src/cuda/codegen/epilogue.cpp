@@ -5,6 +5,7 @@
 #include "base/dims.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "cuda/codegen/concats.h"
 #include "ir/known_values.h"
 #include "ir/ops/elementwise.h"
 #include "plan/storage.h"
@@ -125,9 +126,14 @@ Epilogue::Result Epilogue::result_for(const ir::Value* value, const Buffer& buff
 void Epilogue::add_parts_of(const ir::Node& concat, const plan::Group& group, Placement& placement) {
   Buffer buffer = placement.buffer(concat.output());
   for (const ir::Value* part : concat.inputs()) {
-    if (std::ranges::count(group.nodes, part->producer()) > 0)
-      results_.emplace_back(result_for(part, buffer)).pitch = concat.output()->dims().back();
-    buffer.offset += part->dims().back() * size_of(buffer.dtype);
+    const ir::Value* made = plan::storage_of(part).root;
+    const int64_t run = run_of(concat, part);
+    if (std::ranges::count(group.nodes, made->producer()) > 0) {
+      Result& result = results_.emplace_back(result_for(made, buffer));
+      result.run = run;
+      result.gap = run_of(concat, concat.output()) - run;
+    }
+    buffer.offset += run * size_of(buffer.dtype);
   }
 }
 
@@ -150,8 +156,7 @@ int Epilogue::access() const {
     if (operand.reach == Reach::nothing) continue;
     access = widest_access(operand.buffer, {access, operand.reach == Reach::element ? size() : columns()});
   }
-  for (const Result& result : results_)
-    access = widest_access(result.buffer, {access, result.pitch ? std::gcd(*result.pitch, columns()) : size()});
+  for (const Result& result : results_) access = widest_access(result.buffer, {access, size(), result.run, result.gap});
   return access;
 }
 
@@ -225,9 +230,12 @@ std::string Epilogue::write(KernelWriter& writer, int width, int access, std::st
   };
   for (const Result& result : results_) {
     const auto [stored, alarm] = collect(result);
-    const std::string offset =
-        result.pitch ? fmt::format("(at.row * {} + at.column)", writer.value("int", static_cast<int>(*result.pitch)))
-                     : "at.offset";
+    std::string offset = "at.offset";
+    if (result.run > 0) {
+      const std::string run = writer.value("Divisor", Divisor(result.run));
+      offset = fmt::format("(at.offset + {}.quotient(at.offset) * {})", run,
+                           writer.value("int", static_cast<int>(result.gap)));
+    }
     stores += fmt::format("    {}.store({} + {}, at.count{});\n", stored, writer.output(result.buffer), offset, alarm);
   }
   std::string handed = "nullptr";

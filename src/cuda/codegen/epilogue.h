@@ -55,8 +55,9 @@ class Epilogue {
     Buffer buffer;
     /// Whether `name` is a float that is still to be quantized.
     bool quantizes = false;
-    /// The elements from one row to the next, where it is a part of a concatenation.
-    std::optional<int64_t> pitch;
+    /// Where it is a part of a concatenation: after each `run` elements come `gap` of the other parts.
+    int64_t run = 0;
+    int64_t gap = 0;
   };
 
   const std::string& variable_for(const ir::Value* value, Placement& placement);

@@ -102,11 +102,12 @@ std::string declare_mma(KernelWriter& writer, std::string_view name, int columns
   return std::string(name);
 }
 
-std::string layer_members(KernelWriter& writer, TensorMapSpec weights, const Epilogue& epilogue,
-                          std::string_view name) {
+int row_access(const Epilogue& epilogue) { return static_cast<int>(std::gcd(epilogue.access(), epilogue.columns())); }
+
+std::string layer_members(KernelWriter& writer, TensorMapSpec weights, const Epilogue& epilogue, std::string_view name,
+                          int width) {
   const std::string map = writer.tensor_map(std::move(weights));
-  const auto access = static_cast<int>(std::gcd(epilogue.access(), epilogue.columns()));
-  return fmt::format("{{{}, {}}}", map, epilogue.write(writer, kHopperChunk, access, name));
+  return fmt::format("{{{}, {}}}", map, epilogue.write(writer, width, std::min(row_access(epilogue), width), name));
 }
 
 int column_table_bytes(const Epilogue& epilogue, int64_t columns) {
@@ -186,6 +187,7 @@ double memory_bytes(const HopperOperands& operands, const Epilogue& epilogue) {
 
 HopperConv window_conv(const HopperOperands& operands, int rows, int columns, const RingLayout& ring, int splits,
                        bool backwards) {
+  const ir::WindowAxis& vertical = operands.axes[0];
   const int64_t across = ceil_div(operands.filters, columns);
   const int64_t down = ceil_div(operands.rows(), rows);
   return {.window = to_sliding(operands.axes, operands.span),
@@ -195,6 +197,8 @@ HopperConv window_conv(const HopperOperands& operands, int rows, int columns, co
           .channel_blocks = operands.tap_blocks(),
           .depth_blocks = static_cast<int>(operands.depth_blocks()),
           .splits = splits,
+          .skips_padding =
+              vertical.dilation > 1 && (vertical.taps - 2) * operands.axes[1].taps * operands.tap_blocks() >= splits,
           .is_matrix = operands.is_matrix()};
 }
 

@@ -33,9 +33,11 @@ std::vector<int> tile_widths(int64_t filters);
 enum class LeftFactor : uint8_t { shared_memory, registers };
 std::string declare_mma(KernelWriter& writer, std::string_view name, int columns, DType operands, LeftFactor left);
 
+/// The most elements of a chunk that the epilogue can move at once.
+int row_access(const Epilogue& epilogue);
 /// Declares the epilogue. Returns the members of the device's Layer.
 std::string layer_members(KernelWriter& writer, TensorMapSpec weights, const Epilogue& epilogue,
-                          std::string_view name = "Epilogue");
+                          std::string_view name = "Epilogue", int width = kHopperChunk);
 
 /// The bytes of a table of the epilogue's operands for this many columns.
 int column_table_bytes(const Epilogue& epilogue, int64_t columns);

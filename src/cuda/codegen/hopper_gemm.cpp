@@ -12,6 +12,11 @@ struct Layer {
   HopperOperands operands;
   Epilogue epilogue;
   bool backwards;
+
+  bool finishes_by_lanes() const { return row_access(epilogue) <= 2 && operands.filters > kColumnGroup / 2; }
+  int bytes_for_each_warp(int columns) const {
+    return finishes_by_lanes() ? kLaneScratchBytes : column_table_bytes(epilogue, columns);
+  }
 };
 
 /// One layer, or siblings that share a launch and a tiling.
@@ -72,7 +77,7 @@ double estimate_us(const Problem& problem, const Tiling& tiling) {
 std::vector<Tiling> tilings_for(const Problem& problem, const CrewPlan& crew, int columns) {
   constexpr int kDeepShare = 12;
   const int64_t multiprocessors = problem.target.multiprocessors;
-  const int table_bytes = problem.most([&](const Layer& layer) { return column_table_bytes(layer.epilogue, columns); });
+  const int table_bytes = problem.most([&](const Layer& layer) { return layer.bytes_for_each_warp(columns); });
   const int64_t least_depth = -problem.most([](const Layer& layer) { return -layer.operands.depth_blocks(); });
   const RingLayout ring{first_stage_after(crew.warps() * table_bytes),
                         (crew.rows() + columns) * problem.first().stage_row_bytes()};
@@ -103,9 +108,10 @@ Kernel gemm_kernel(const Problem& problem, const Tiling& tiling) {
     const HopperOperands& operands = layer.operands;
     const std::string epilogue = fmt::format("Epilogue{}", calls.size());
     const TensorMapSpec weights = operands.weights.map(operands.stage_row_bytes(), tiling.columns);
-    const std::array arguments = {lookahead, writer.value("HopperConv", tiling.conv(layer)),
-                                  writer.tensor_map(operands.image_map(tiling.crew.rows())),
-                                  layer_members(writer, weights, layer.epilogue, epilogue)};
+    const std::array arguments = {
+        lookahead, writer.value("HopperConv", tiling.conv(layer)),
+        writer.tensor_map(operands.image_map(tiling.crew.rows())),
+        layer_members(writer, weights, layer.epilogue, epilogue, layer.finishes_by_lanes() ? 1 : kHopperChunk)};
     const std::string guard = problem.layers.size() > 1 ? fmt::format("if (blockIdx.z == {}) ", calls.size()) : "";
     calls.push_back(fmt::format("{}hopper_gemm<{}, {}, {}, {}>({})", guard, tiling.crew.type(), mma,
                                 operands.stage_depth, epilogue, fmt::join(arguments, ", ")));

@@ -2,23 +2,11 @@
 
 #include "base/dims.h"
 #include "base/error.h"
+#include "cuda/codegen/mma_operands.h"
 #include "ir/known_values.h"
-#include "ir/ops/elementwise.h"
 #include "ir/ops/linear.h"
-#include "plan/storage.h"
 
 namespace hotgraph::cuda {
-namespace {
-
-std::optional<DType> operand_dtype(const ir::Node& layer) {
-  const DType dtype = layer.input(0)->dtype();
-  if (dtype == DType::float16 || dtype == DType::bfloat16) return dtype;
-  if (ir::is_eight_bit(dtype) && layer.output()->dtype() == DType::int32) return dtype;
-  if (dtype != DType::float32 || layer.precision == Precision::fp32) return std::nullopt;
-  return plan::storage_dtype(layer.precision);
-}
-
-}  // namespace
 
 bool HopperLayer::is_pointwise() const {
   return std::ranges::all_of(axes, [](const ir::WindowAxis& axis) {
@@ -30,7 +18,7 @@ std::optional<HopperLayer> hopper_layer(const ir::Node& node, const Target& targ
   if (!target.is_hopper() || !ir::is_linear(node.op())) return std::nullopt;
   const Dims& image = node.input(0)->dims();
   const Tensor* weights = ir::constant_of(node.input(1));
-  const std::optional<DType> dtype = operand_dtype(node);
+  const std::optional<DType> dtype = tensor_core_dtype(node);
   if (!dtype || !weights || element_count(image) == 0 || element_count(node.output()->dims()) == 0) return std::nullopt;
 
   const int64_t filters = node.output()->dims().back();

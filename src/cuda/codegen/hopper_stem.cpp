@@ -48,7 +48,9 @@ HopperStem geometry(const Problem& problem, int tile_rows) {
   const std::span<const ir::WindowAxis> result =
       pools ? std::span(problem.pooling) : std::span<const ir::WindowAxis>(problem.layer.axes);
   const int warp_columns = stem_warp_columns(problem.pool_taps());
-  const int64_t halo_width = (3 * warp_columns + kWarpRows - 1) * across.stride + across.reach();
+  const int64_t least_width = (3 * warp_columns + kWarpRows - 1) * across.stride + across.reach();
+  // Four lanes read neighbouring taps. With this width, those in the next row are in other banks too.
+  const int64_t halo_width = round_up(least_width - across.taps, 4) + across.taps;
   const int64_t tiles_across = ceil_div(result[1].output, (pools ? 2 : 4) * int64_t{warp_columns});
   const int64_t tiles_down = ceil_div(result[0].output, tile_rows);
   const int weights_start = first_stage_after(column_table_bytes(problem.epilogue, problem.columns()));

@@ -4,6 +4,7 @@
 
 #include "base/dims.h"
 #include "base/error.h"
+#include "cuda/codegen/concats.h"
 #include "cuda/codegen/lowerings.h"
 
 namespace hotgraph::cuda {
@@ -40,21 +41,18 @@ Step lower_view(const Job& job) {
 
 Step lower_concat(const Job& job) {
   const Epilogue epilogue = job.epilogue();
-  const auto run_of = [&](const Dims& dims) {
-    const AxisSplit split = split_at(dims, job.head().as<ir::Concat>()->axis);
-    return static_cast<int>(split.extent * split.inner);
-  };
+  const auto run = [&](const ir::Value* value) { return static_cast<int>(run_of(job.head(), value)); };
   int width = epilogue.access();
   for (size_t part = 0; part < job.head().inputs().size(); ++part) {
-    width = widest_access(job.operand(part), {width, run_of(job.operand_dims(part))});
+    width = widest_access(job.operand(part), {width, run(job.head().input(part))});
   }
 
   KernelWriter writer;
   std::string body = fmt::format("  int outer = at.offset;\n  int inner = {}.peel(outer);\n",
-                                 writer.value("Divisor", Divisor(run_of(job.result_dims()))));
+                                 writer.value("Divisor", Divisor(run(job.head().output()))));
   for (size_t part = 0; part < job.head().inputs().size(); ++part) {
-    const std::string run = writer.value("int", run_of(job.operand_dims(part)));
-    body += fmt::format("  if (inner < {0}) return read<{1}>({2} + outer * {0} + inner);\n  inner -= {0};\n", run,
+    const std::string length = writer.value("int", run(job.head().input(part)));
+    body += fmt::format("  if (inner < {0}) return read<{1}>({2} + outer * {0} + inner);\n  inner -= {0};\n", length,
                         width, writer.input(job.operand(part)));
   }
   writer.declare(

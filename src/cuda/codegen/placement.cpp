@@ -20,7 +20,9 @@ size_t append(size_t& total, size_t bytes) {
 Placement::Placement(const ir::Graph& graph, std::span<const plan::Group> groups, std::span<const Buffer> inputs,
                      Blueprint& blueprint)
     : blueprint_(blueprint),
-      memory_(graph, groups, [](const ir::Value* root) { return size_of(plan::stored_dtype(root)); }),
+      // What a residual stream keeps rewriting in one place may never have to leave the cache.
+      memory_(
+          graph, groups, [](const ir::Value* root) { return size_of(plan::stored_dtype(root)); }, true),
       arena_start_(append(blueprint.tensor_bytes, memory_.arena_bytes())) {
   for (const ir::Value* input : graph.inputs()) roots_[input] = inputs[input->index()];
 }

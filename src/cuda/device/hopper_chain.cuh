@@ -79,7 +79,7 @@ class HopperChain {
     sync_first_threads<Crew::kThreads>();
     for (int tile = blockIdx.x; tile < conv_.tiles.count; tile += gridDim.x) {
       first_row_ = product_.corner_of(tile).down * Crew::kRows + warp * kWarpRows;
-      compute_tile(warp);
+      compute_tile(product_.blocks_of(tile), warp);
     }
   }
 
@@ -87,7 +87,9 @@ class HopperChain {
   static constexpr bool kHasShortcut = Image::kDepth > 0;
   static constexpr int kSlice = Middle::kColumns;
   using MiddleFactor = Fragments<typename Middle::Mma, First::kColumns>;
-  using ShortcutFactor = Fragments<typename Shortcut::Mma, kHasShortcut ? Image::kDepth : kColumnGroup>;
+  static constexpr int kShortcutDepth = kHasShortcut ? Image::kDepth : kColumnGroup;
+  static constexpr int kShortcutChunks = kShortcutDepth / kColumnGroup * 2;
+  using ShortcutFactor = Fragments<typename Shortcut::Mma, kShortcutDepth>;
   using LastFactor = Fragments<typename Last::Mma, kSlice>;
   /// Where each lies in a slice's stage.
   static constexpr int kShortcutWeights = MiddleFactor::kWeightBytes;
@@ -98,11 +100,16 @@ class HopperChain {
     return Footprint::of_rows(first_row_, conv_.rows, first_column, columns);
   }
 
-  HOTGRAPH_INLINE void compute_tile(int warp) {
-    const ShortcutFactor pixels = load_shortcut_pixels();
+  HOTGRAPH_INLINE void compute_tile(Blocks blocks, int warp) {
+    typename Image::Run runs[kShortcutChunks];
+#pragma unroll
+    for (int chunk = 0; chunk < kShortcutChunks; ++chunk) {
+      const Chunk at = place(image_.channels)(chunk);
+      runs[chunk] = Image::Run::load(image_.pixels + at.offset, kHasShortcut ? at.count : 0);
+    }
     typename First::Finish first_finisher(first_.epilogue, place(first_.columns()));
     Sums<typename First::Mma> first_sums;
-    product_.multiply(first_sums, warp);
+    product_.multiply(first_sums, blocks, warp);
     prefetch_residual();
 
     // With a shortcut nothing of the residual is loaded, as the place has no rows.
@@ -110,10 +117,15 @@ class HopperChain {
     MiddleFactor factor;
     first_finisher.finish(place(first_.columns()), first_sums, first_columns_,
                           [&](int chunk, auto handed) { factor.set(chunk, handed); });
+    ShortcutFactor pixels;
+    if constexpr (kHasShortcut) {
+#pragma unroll
+      for (int chunk = 0; chunk < kShortcutChunks; ++chunk) pixels.set(chunk, runs[chunk]);
+    }
     compute_slices(factor, pixels, finisher);
   }
 
-  HOTGRAPH_INLINE void compute_slices(MiddleFactor& factor, ShortcutFactor pixels, typename Middle::Finish& finisher) {
+  HOTGRAPH_INLINE void compute_slices(MiddleFactor& factor, ShortcutFactor& pixels, typename Middle::Finish& finisher) {
     Ring& ring = product_.ring;
     Sums<typename Last::Mma> last_sums;
     int previous = -1;
@@ -147,7 +159,8 @@ class HopperChain {
                                                      __builtin_bit_cast(typename Epilogue::Elements, residual)));
             });
       } else {
-        finisher.template finish<true>(at, sums, middle_columns_ + slot, hand_on);
+        finisher.finish(at, sums, middle_columns_ + slot, hand_on);
+        finisher.load(place(middle_.columns(), slice + kSlice));
       }
       if constexpr (kHasLast) next.multiply(last_sums, weights + kLastWeights);
     }
@@ -157,18 +170,6 @@ class HopperChain {
       ring.release(previous);
       last_finisher.finish(place(last_.columns()), last_sums, last_columns_);
     }
-  }
-
-  HOTGRAPH_INLINE ShortcutFactor load_shortcut_pixels() const {
-    ShortcutFactor pixels;
-    if constexpr (kHasShortcut) {
-#pragma unroll
-      for (int chunk = 0; chunk < Image::kDepth / kColumnGroup * 2; ++chunk) {
-        const Chunk at = place(image_.channels)(chunk);
-        pixels.set(chunk, Image::Run::load(image_.pixels + at.offset, at.count));
-      }
-    }
-    return pixels;
   }
 
   /// Has all the warp's rows of the residual on their way at once. Any sooner, and the cache would drop some again.

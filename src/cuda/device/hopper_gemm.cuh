@@ -28,16 +28,26 @@ class HopperGemm {
       const int first_row = corner.down * Crew::kRows + warp * kWarpRows;
       const bool has_rows = first_row < conv_.rows;
       const bool finishes = has_rows && owner == blockIdx.y;
-      const auto place =
-          Footprint::of_rows(first_row, finishes ? conv_.rows : 0, corner.across * Mma::kColumns, layer_.columns());
+      const int first_column = corner.across * Mma::kColumns;
+      const Blocks blocks = product_.blocks_of(tile);
+      const auto product = [&] {
+        Sums<Mma> sums;
+        product_.multiply(sums, blocks, warp);
+        if (conv_.splits.value > 1 && has_rows) gather_sums(sums.all, warp, owner, slot);
+        return sums;
+      };
       if (tile == blockIdx.x) await_previous_kernel();
 
-      const WarpColumns<Epilogue, Mma::kColumns> columns(layer_, place.first_column);
-      Finisher<Epilogue, Sums<Mma>::kChunks, Crew::kPreloadedBytes> finisher(layer_.epilogue, place);
-      Sums<Mma> sums;
-      product_.multiply(sums, warp);
-      if (conv_.splits.value > 1 && has_rows) gather_sums(sums.all, warp, owner, slot);
-      if (finishes) finisher.finish(place, sums, columns.share(warp));
+      if constexpr (Epilogue::kWidth == 1) {
+        const Sums<Mma> sums = product();
+        if (finishes) finish_by_lanes(layer_, sums, warp, first_row, conv_.rows, first_column);
+      } else {
+        const auto place = Footprint::of_rows(first_row, finishes ? conv_.rows : 0, first_column, layer_.columns());
+        const WarpColumns<Epilogue, Mma::kColumns> columns(layer_, first_column);
+        Finisher<Epilogue, Sums<Mma>::kChunks, Crew::kPreloadedBytes> finisher(layer_.epilogue, place);
+        const Sums<Mma> sums = product();
+        if (finishes) finisher.finish(place, sums, columns.share(warp));
+      }
     }
   }
 

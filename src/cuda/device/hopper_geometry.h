@@ -22,6 +22,10 @@ inline constexpr int kColumnOperands = 512;
 /// What the copy engine fills must start at a multiple of this.
 inline constexpr int kSwizzlePeriod = 1024;
 
+/// What a warp passes a group of columns through, in finish_by_lanes(). The pitch spreads it over the banks.
+inline constexpr int kLaneScratchPitch = kColumnGroup + 4;
+inline constexpr int kLaneScratchBytes = kWarpRows * kLaneScratchPitch * 4;
+
 /// The driver's description of a tensor for the copy engine.
 struct alignas(64) TensorMap {
   unsigned long long opaque[16];
@@ -61,7 +65,8 @@ struct HopperConv {
   int depth_blocks;
   /// The blocks of a cluster, each of which takes a part of the depth. A block then computes only one tile.
   Divisor splits;
-  bool is_matrix;  ///< Row i is simply pixel i, and the input's tensor map has two axes.
+  bool skips_padding;  ///< Whether a tile may leave out its first and last row of taps.
+  bool is_matrix;      ///< Row i is simply pixel i, and the input's tensor map has two axes.
 };
 
 /// One warp's sums, as another block of the cluster hands them over.

@@ -122,20 +122,27 @@ class Finisher {
  public:
   template <class Place>
   HOTGRAPH_INLINE Finisher(const Epilogue& epilogue, const Place& place) : epilogue_(epilogue) {
-#pragma unroll
-    for (int i = 0; i < kBatch; ++i) elements_[i] = epilogue.load_elements(place(i));
+    load(place);
   }
 
-  /// `take(chunk, handed)` gets what the epilogue returns. If it `kContinues`, the columns to the right are next.
-  template <bool kContinues = false, class Place, class Head, class Take>
+  /// A thread cannot wait for one load and not for a later one, so a batch starts only when the last has been used.
+  template <class Place>
+  HOTGRAPH_INLINE void load(const Place& place, int first = 0) {
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) {
+      if (first + i < Chunks) elements_[i] = epilogue_.load_elements(place(first + i));
+    }
+  }
+
+  /// `take(chunk, handed)` gets what the epilogue returns.
+  template <class Place, class Head, class Take>
   HOTGRAPH_INLINE void finish(const Place& place, const Head& head, const typename Epilogue::Columns* columns,
                               const Take& take) {
-    static_assert(!kContinues || Chunks % kBatch == 0);
 #pragma unroll
     for (int i = 0; i < Chunks; ++i) {
-      const Elements operands = elements_[i % kBatch];
-      if (kContinues || i + kBatch < Chunks) elements_[i % kBatch] = epilogue_.load_elements(place(i + kBatch));
-      take(i, epilogue_.finish(place(i), head(i), typename Epilogue::Columns(columns[place.slot(i)]), operands));
+      if (i > 0 && i % kBatch == 0) load(place, i);
+      take(i, epilogue_.finish(place(i), head(i), typename Epilogue::Columns(columns[place.slot(i)]),
+                               elements_[i % kBatch]));
     }
   }
   template <class Place, class Head>
@@ -146,11 +153,43 @@ class Finisher {
  private:
   using Elements = typename Epilogue::Elements;
   static constexpr int kFitting = Bytes / sizeof(Elements);
-  static constexpr int kBatch = kFitting >= Chunks ? Chunks : kFitting >= 8 ? 8 : kFitting >= 4 ? 4 : 2;
+  static constexpr int kBatch = kFitting >= Chunks ? Chunks : kFitting >= 2 ? kFitting : 2;
 
   const Epilogue& epilogue_;
   Elements elements_[kBatch];
 };
+
+/// For rows so oddly long that chunks would be stored an element at a time, each to another line of memory. The sums
+/// pass through shared memory, so that the warp's lanes get neighbouring columns. The epilogue's width is 1.
+template <class Mma, class Epilogue>
+HOTGRAPH_INLINE void finish_by_lanes(const Layer<Epilogue>& layer, const Sums<Mma>& sums, int warp, int first_row,
+                                     int end_row, int first_column) {
+  using Sum = typename Mma::Sum;
+  struct alignas(16) Run {
+    typename Sums<Mma>::Values values;
+  };
+  Sum* const scratch = reinterpret_cast<Sum*>(shared_memory() + kColumnOperands + warp * kLaneScratchBytes);
+  const int lane = lane_number();
+  const int rows = min(end_row - first_row, kWarpRows);
+#pragma unroll
+  for (int group = 0; group < Mma::kColumns / kColumnGroup; ++group) {
+    const int column = first_column + group * kColumnGroup + lane;
+    const int count = layer.columns() - column;
+    const auto operands = layer.epilogue.load_columns({0, column, 0, count});
+    __syncwarp();
+#pragma unroll
+    for (int half = 0; half < 2; ++half)
+      *reinterpret_cast<Run*>(scratch + (half * 8 + lane / 4) * kLaneScratchPitch +
+                              lane % 4 * kHopperChunk) = {sums(2 * group + half)};
+    __syncwarp();
+#pragma unroll 4
+    for (int row = 0; row < rows; ++row) {
+      const Chunk at{first_row + row, column, (first_row + row) * layer.columns() + column, count};
+      layer.epilogue.finish(at, Pack<Sum, 1>{scratch[row * kLaneScratchPitch + lane]}, operands,
+                            layer.epilogue.load_elements(at));
+    }
+  }
+}
 
 /// A tile's column operands. Each lane fetches those of one chunk before the products, for its whole warp.
 template <class Epilogue, int TileColumns>

@@ -113,11 +113,20 @@ void add_chains(Table& table) {
 void add_siblings(Table& table) {
   add_run(table, "siblings", [](Layers& n) -> ir::Values {
     ir::Value* x = n.max_pool(n.input({2, 26, 22, 320}), 2, kHalving);
-    return {n.conv(x, 1, 64), n.conv(x, 3, 40, same(2)), n.conv(x, 1, 160, same(1), n.input({2, 13, 11, 160}))};
+    return {n.conv(x, 3, 64, same(1, 8)), n.conv(x, 3, 40, same(2)),
+            n.conv(x, 1, 160, same(1), n.input({2, 13, 11, 160}))};
   });
 }
 
 void add_concats(Table& table) {
+  table.add("network of heads whose boxes are concatenated", [](Draft& d) {
+    Layers n(d, float32);
+    ir::Values boxes;
+    for (const int64_t side : {9, 4, 1})
+      boxes.push_back(d.reshape(n.conv(n.input({3, side, side, 32}), 1, 255), {3, -1, 85}));
+    ir::Value* stacked = d.add(ir::Concat{0}, {d.apply(neg, {d.input({2, 5})}), d.apply(abs, {d.input({3, 5})})});
+    return ir::Values{d.add(ir::Concat{1}, boxes), boxes[1], stacked};
+  });
   add_run(table, "concat of parts that others read", [](Layers& n) -> ir::Values {
     ir::Value* x = n.input({2, 9, 7, 32});
     ir::Value* shared = n.conv(x, 1, 48);
