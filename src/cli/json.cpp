@@ -33,11 +33,8 @@ void to_json(Json& json, const Accuracy::Layer& layer) {
 
 /// An infinite bound becomes null.
 void to_json(Json& json, const Accuracy& accuracy) {
-  json = {{"error", accuracy.error},
-          {"max_error", accuracy.max_error},
-          {"method", accuracy.method},
-          {"raised", accuracy.raised},
-          {"work", Json::object()}};
+  json = {{"error", accuracy.error},   {"max_error", accuracy.max_error}, {"method", accuracy.method},
+          {"raised", accuracy.raised}, {"compact", accuracy.is_compact},  {"work", Json::object()}};
   for (const auto& [precision, share] : accuracy.work) json["work"][to_string(precision)] = share;
 }
 

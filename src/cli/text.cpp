@@ -79,6 +79,7 @@ void print_accuracy(const Accuracy& accuracy, Precision precision, size_t most_l
 
   const size_t raised = accuracy.raised.size();
   if (raised > 0) row("raised", "{} {}, to meet the bound", raised, raised == 1 ? "layer" : "layers");
+  if (accuracy.is_compact) row("", "the large ones keep their 8-bit weights");
   for (const auto& layer : std::views::take(accuracy.raised, most_layers))
     row("", "{}  {}", to_string(layer.precision), layer.name);
   if (most_layers > 0 && raised > most_layers) row("", "and {} more, which --json lists", raised - most_layers);

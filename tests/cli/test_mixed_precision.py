@@ -73,6 +73,7 @@ def test_a_large_raised_layer_keeps_its_8_bit_weights(hotgraph):
     np.save("samples.npy", rows(400, width))
     accuracy = accuracy_of(hotgraph, model, "int8", "--calibrate", "samples.npy", "--ranges", "minmax")
     assert raised(accuracy) == {"fragile": "fp16"}
+    assert accuracy["compact"]
     assert Path("m.hotgraph").stat().st_size < 0.3 * 2 * width * width * 4
     found = hotgraph.run("m.hotgraph", inputs="samples.npy")["y"]
     assert relative_error(found, hotgraph.run(model, inputs="samples.npy")["y"]) < 0.05

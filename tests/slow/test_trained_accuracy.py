@@ -43,6 +43,7 @@ def test_int8_keeps_top_1_and_most_classes(labels, images, model, fp32_classes, 
     print_row(engine, fp32_top1=right_in_fp32.mean(), top1=right.mean(), agreement=agreement)
     assert (right_in_fp32.sum() - right.sum()) / len(classes) <= 0.01
     assert agreement >= (0.97 if model.name in RESNETS else 0.94)
+    assert engine.report["bytes"] <= 0.3 * next(model.glob("variables/*.data-*")).stat().st_size
     if model.name in RESNETS:
         assert engine.report["accuracy"]["work"]["int8"] >= 0.9
 
