@@ -43,7 +43,8 @@ TEST_F(Tactics, AreRightBetweenTheLayers) {
   for (const cases::OpCase& op_case : cases::op_cases()) {
     for (const std::string_view name :
          {"attention_float16", "conv_depthwise_dilated", "conv_depthwise_strided", "normalize_2_37_768",
-          "pool_overlapping", "recurrent_gru", "recurrent_lstm_4_67", "reduce_1_65_65_21", "squeeze_3_14_14_144"}) {
+          "pool_overlapping", "recurrent_gru", "recurrent_lstm_4_67", "reduce_1_65_65_21", "squeeze_3_14_14_144",
+          "squeeze_in_bytes"}) {
       if (!op_case.name.starts_with(name)) continue;
       SCOPED_TRACE(op_case.name);
       expect_every_tactic_to_be_right(op_case.make(), Precision::fp32);

@@ -11,11 +11,12 @@
 namespace hotgraph::cuda {
 namespace {
 
-/// Whether the group is just the mean of each channel of each image.
+/// Whether the group starts with the mean of each channel of each image.
 bool squeezes(const plan::Group& group) {
   const ir::Node& node = group.head();
   const auto* reduce = node.as<ir::Reduce>();
-  if (!reduce || reduce->reduction != ir::Reduction::mean || group.nodes.size() > 1) return false;
+  if (!reduce || reduce->reduction != ir::Reduction::mean || wide_dtype(node.output()->dtype()) != DType::float32)
+    return false;
   const Dims& image = node.input(0)->dims();
   if (image.size() < 3 || element_count(image) == 0 || image.back() % kSqueezeWidth != 0) return false;
   std::vector<bool> pixel_axes(image.size(), true);
@@ -23,7 +24,7 @@ bool squeezes(const plan::Group& group) {
   return ir::Reduce::reduced_axes(node) == pixel_axes;
 }
 
-/// Whether the group starts by multiplying a vector for each image by a matrix of constant floats.
+/// Whether the group starts by multiplying a vector for each image by a constant matrix, and goes on in floats.
 bool is_dense(const plan::Group& group) {
   const ir::Node& layer = group.head();
   const auto* product = layer.as<ir::MatMul>();
@@ -31,7 +32,10 @@ bool is_dense(const plan::Group& group) {
   const Tensor* weights = ir::constant_of(layer.input(1));
   const Dims& from = layer.input(0)->dims();
   const Dims& to = layer.output()->dims();
-  return weights && is_float(weights->dtype()) && layer.output()->dtype() == DType::float32 && weights->size() > 0 &&
+  const ir::Value* sums = layer.output();
+  const bool is_widened = ir::is_eight_bit(layer.input(0)->dtype()) && group.nodes.size() > 1 && sums->has_one_use() &&
+                          group.nodes[1]->as<ir::Cast>();
+  return weights && (is_widened ? group.nodes[1]->output() : sums)->dtype() == DType::float32 && weights->size() > 0 &&
          weights->size() == from.back() * to.back() && weights->shape().end()[-2] == from.back() &&
          element_count(to) == from[0] * to.back();
 }
@@ -83,9 +87,11 @@ Runs match(const plan::Group& first, const Followers& followers, const Target& /
   return matches ? Runs{run} : Runs();
 }
 
-Epilogue hidden_epilogue(const FusedJob& job) {
-  Epilogue epilogue({.nodes = job.groups[1].nodes}, job.placement);
-  epilogue.hand_on(job.groups[1].outputs[0], DType::float32, job.placement);
+/// It stores nothing, but returns the group's result for the next layer.
+Epilogue inner_epilogue(const plan::Group& group, Placement& placement) {
+  const ir::Value* result = group.outputs[0];
+  Epilogue epilogue({.nodes = group.nodes}, placement);
+  epilogue.hand_on(result, wide_dtype(result->dtype()), placement);
   return epilogue;
 }
 
@@ -97,9 +103,14 @@ Epilogue gating_epilogue(const FusedJob& job) {
   return {both, job.placement};
 }
 
+using Cuts = std::array<Squeezing, 2>;
+
 struct Problem {
   Buffer image;
   std::array<Buffer, 2> weights;
+  /// Whether the mean goes to the first layer as it is, so that blocks may share its pixels.
+  bool is_linear;
+  Epilogue mean;
   Epilogue hidden;
   Epilogue gating;
 
@@ -114,24 +125,34 @@ struct Problem {
     return static_cast<int>(kSqueezeScratchBytes + shape.chunks.value * kSqueezeWidth * units() * weight_bytes);
   }
 
-  /// Each thread takes about `depth` pixels.
-  Squeezing cut(int chunks, int depth) const {
-    const int64_t pixel_parts = ceil_div(pixels(), int64_t{depth} * kBlockThreads / chunks);
+  Squeezing cut(int chunks, int64_t pixel_parts) const {
+    const int64_t channel_parts = ceil_div(gating.columns(), int64_t{chunks} * kSqueezeWidth);
     return {.pixels = static_cast<int>(pixels()),
             .channels = static_cast<int>(gating.columns()),
             .pixel_step = static_cast<int>(pixel_parts * kBlockThreads / chunks),
+            .shares = static_cast<int>(channel_parts * pixel_parts),
             .scale = 1.0F / static_cast<float>(pixels()),
             .units = units(),
             .chunks = chunks,
-            .channel_parts = ceil_div(gating.columns(), int64_t{chunks} * kSqueezeWidth),
+            .channel_parts = channel_parts,
             .pixel_parts = pixel_parts};
+  }
+
+  /// For each kernel. A thread takes about `depth` pixels, unless its block needs them all.
+  Cuts cuts(int chunks, int depth) const {
+    const auto pixel_parts = [&](int across) { return ceil_div(pixels(), int64_t{depth} * kBlockThreads / across); };
+    const int wide = is_linear ? chunks : std::max(chunks, 8);
+    Cuts both = {cut(chunks, is_linear ? pixel_parts(chunks) : 1), cut(wide, pixel_parts(wide))};
+    both[1].shares = both[0].shares;
+    return both;
   }
 };
 
-std::vector<Kernel> kernels_for(const Problem& problem, const Squeezing& shape) {
-  const Buffer shares = Workspace().take(DType::float32, problem.blocks(shape) * problem.units());
+std::vector<Kernel> kernels_for(const Problem& problem, const Cuts& cuts) {
+  const Buffer shares = Workspace().take(DType::float32, problem.blocks(cuts[0]) * problem.units());
   const auto finish = [&](KernelWriter& writer, int layer, std::string_view method,
                           std::span<const std::string> arguments) {
+    const Squeezing& shape = cuts[layer];
     const std::string call = fmt::format("Piece<{}>({}).{}({})", stored_type(problem.weights[layer].dtype),
                                          writer.value("Squeezing", shape), method, fmt::join(arguments, ", "));
     const Grid grid{
@@ -140,49 +161,59 @@ std::vector<Kernel> kernels_for(const Problem& problem, const Squeezing& shape) 
   };
   KernelWriter first;
   KernelWriter second;
-  const std::array squeezing = {first.input(problem.image), first.input(problem.weights[0]), first.output(shares)};
+  const std::array squeezing = {first.input(problem.image), first.input(problem.weights[0]), first.output(shares),
+                                problem.mean.write(first, 1, 1, "Mean")};
   const std::array exciting = {second.input(shares), second.input(problem.weights[1]),
                                problem.hidden.write(second, 1, 1, "Hidden"),
                                problem.gating.write(second, kSqueezeWidth, kSqueezeWidth, "Gating")};
   return {finish(first, 0, "squeeze", squeezing), finish(second, 1, "excite", exciting)};
 }
 
-double estimate_us(const Problem& problem, const Squeezing& shape, const Target& target) {
-  constexpr double kLaunchUs = 1.2;
+double estimate_us(const Problem& problem, const Cuts& cuts, const Target& target) {
+  constexpr double kLaunchUs = 0.7;
   constexpr double kRoundTripUs = 0.45;
   constexpr double kBytesPerUs = 22e3;
-  const double blocks = 1.0 * problem.blocks(shape) / target.multiprocessors;
-  const int64_t shares = problem.blocks(shape) / problem.images() * problem.units();
-  const double waits =
-      2.0 * ceil_div(shape.pixels, int64_t{4} * shape.pixel_step) + ceil_div(shares, int64_t{8} * kBlockThreads);
-  const double bytes = 1.0 * problem.gating.size() / problem.blocks(shape) * (problem.gating.element_bytes() + 2) +
-                       problem.shared_bytes(shape) - kSqueezeScratchBytes;
-  return 2 * kLaunchUs + std::max(std::ceil(blocks) * bytes / kBytesPerUs, kRoundTripUs * waits) +
-         std::ceil(blocks / 4);
+  const std::array<size_t, 2> element_bytes = {size_of(problem.image.dtype),
+                                               static_cast<size_t>(problem.gating.element_bytes())};
+  double total = kRoundTripUs * ceil_div(cuts[0].shares * problem.units(), int64_t{8} * kBlockThreads);
+  for (size_t index = 0; index < cuts.size(); ++index) {
+    const Squeezing& shape = cuts[index];
+    const double blocks = 1.0 * problem.blocks(shape) / target.multiprocessors;
+    const double bytes = 1.0 * problem.gating.size() / problem.blocks(shape) * element_bytes[index] +
+                         problem.shared_bytes(shape) - kSqueezeScratchBytes;
+    const double waiting = kRoundTripUs * ceil_div(shape.pixels, int64_t{4} * shape.pixel_step);
+    total += kLaunchUs + std::max(std::ceil(blocks) * bytes / kBytesPerUs, waiting) + std::ceil(blocks / 4) / 2;
+  }
+  return total;
 }
 
 Step lower(const FusedJob& job) {
-  const auto problem = std::make_shared<const Problem>(job.part(0).operand(0),
-                                                       std::array{job.part(1).operand(1), job.part(2).operand(1)},
-                                                       hidden_epilogue(job), gating_epilogue(job));
-  const auto is_aligned = [](const Buffer& buffer) { return widest_access(buffer, {}) == kSqueezeWidth; };
+  const auto problem = std::make_shared<const Problem>(
+      job.part(0).operand(0), std::array{job.part(1).operand(1), job.part(2).operand(1)},
+      job.groups[0].nodes.size() == 1, inner_epilogue(job.groups[0], job.placement),
+      inner_epilogue(job.groups[1], job.placement), gating_epilogue(job));
+  const int64_t channels = problem->gating.columns();
+  // Weights are copied 16 bytes at a time.
+  const auto is_aligned = [&](const Buffer& buffer) {
+    return buffer.offset % 16 == 0 && channels * size_of(buffer.dtype) % 16 == 0;
+  };
   if (!is_aligned(problem->image) || !std::ranges::all_of(problem->weights, is_aligned) ||
       problem->gating.access() < kSqueezeWidth)
     return {};
 
-  Step step{.problem = fmt::format("squeeze {} {} by {} {} {}", problem->image.dtype, job.part(0).operand_dims(0),
-                                   problem->units(), problem->hidden.summary(), problem->gating.summary())};
-  for (int chunks = 2; chunks <= kWarpSize && chunks * kSqueezeWidth < 2 * problem->gating.columns() + kSqueezeWidth;
-       chunks *= 2) {
+  Step step{.problem = fmt::format("squeeze {} {} by {} {} {} {}", problem->image.dtype, job.part(0).operand_dims(0),
+                                   problem->units(), problem->mean.summary(), problem->hidden.summary(),
+                                   problem->gating.summary())};
+  for (int chunks = 2; chunks <= kWarpSize && chunks * kSqueezeWidth <= 2 * channels; chunks *= 2) {
     for (int depth = 2; depth <= 64; depth *= 2) {
-      const Squeezing shape = problem->cut(chunks, depth);
-      if (problem->shared_bytes(shape) > job.target.shared_bytes) break;
-      // Blocks of as many channels race each other, though all run the same code.
-      step.tactics.push_back({fmt::format("{} channels/{}", chunks * kSqueezeWidth, shape.pixel_parts.value),
-                              std::to_string(chunks), true, estimate_us(*problem, shape, job.target),
-                              problem->blocks(shape) * problem->units() * sizeof(float),
-                              [=] { return kernels_for(*problem, shape); }});
-      if (shape.pixel_parts.value == 1) break;
+      const Cuts cuts = problem->cuts(chunks, depth);
+      if (problem->shared_bytes(cuts[1]) > job.target.shared_bytes) break;
+      // All run the same code, but as variants the best few of each width are timed.
+      step.tactics.push_back({fmt::format("{} channels/{}", chunks * kSqueezeWidth, cuts[1].pixel_parts.value),
+                              std::to_string(chunks), true, estimate_us(*problem, cuts, job.target),
+                              problem->blocks(cuts[0]) * problem->units() * sizeof(float),
+                              [=] { return kernels_for(*problem, cuts); }});
+      if (cuts[1].pixel_parts.value == 1) break;
     }
   }
   return step;

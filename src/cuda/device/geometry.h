@@ -200,6 +200,8 @@ struct Squeezing {
   int pixels;
   int channels;
   int pixel_step;
+  /// The blocks of the first kernel that one image has.
+  int shares;
   float scale;
   Divisor units;
   Divisor chunks;

@@ -22,11 +22,16 @@ class Piece {
     release_next_kernel();
   }
 
-  template <class T>
-  HOTGRAPH_INLINE void squeeze(const T* x, const W* weights, float* shares) const {
+  /// If the `mean`'s epilogue does anything, such as to quantize, the block must have all of its channels' pixels.
+  template <class T, class Mean>
+  HOTGRAPH_INLINE void squeeze(const T* x, const W* weights, float* shares, const Extents& /*means*/,
+                               const Mean& mean) const {
     const int units = shape_.units.value;
     stage(weights + first_channel_ * units, 1, own_channels_ * units, 0);
     await_previous_kernel();
+    const int channel = first_channel_ + thread_;
+    const Chunk own{image_, channel, image_ * shape_.channels + channel, thread_ < own_channels_ ? 1 : 0};
+    const auto columns = mean.load_columns(own);
     Values sums{};
     const auto load = [&](Chunk at) { return Stored<T, kSqueezeWidth>::load(x + at.offset, at.count); };
     for_each_chunk(
@@ -35,11 +40,12 @@ class Piece {
 #pragma unroll
           for (int i = 0; i < kSqueezeWidth; ++i) sums[i] += values[i];
         });
-    add_up_pixels(sums);
+    share_vector(
+        mean.finish(own, Pack<float, 1>{add_up_pixels(sums) * shape_.scale}, columns, mean.load_elements(own))[0]);
     const float share = add_up_for_units(own_channels_, [&](int channel, int unit) {
       return shared().vector[channel] * widen(shared().weights[channel * units + unit]);
     });
-    if (thread_ < units) shares[blockIdx.x * units + thread_] = share * shape_.scale;
+    if (thread_ < units) shares[blockIdx.x * units + thread_] = share;
   }
 
   /// `hidden` is the first layer's epilogue. `gating` is the second's, with the product that follows it.
@@ -102,8 +108,8 @@ class Piece {
     }
   }
 
-  /// Leaves each channel's sum in the vector.
-  HOTGRAPH_INLINE void add_up_pixels(Values sums) const {
+  /// Gives thread c the sum of the block's channel c.
+  HOTGRAPH_INLINE float add_up_pixels(Values sums) const {
     for (int distance = shape_.chunks.value; distance < kWarpSize; distance *= 2) {
 #pragma unroll
       for (float& sum : sums.values) sum += __shfl_xor_sync(~0U, sum, distance);
@@ -116,7 +122,7 @@ class Piece {
     float total = 0;
 #pragma unroll
     for (const auto& of_warp : shared().sums) total += thread_ < own_channels_ ? of_warp[thread_] : 0;
-    share_vector(total);
+    return total;
   }
 
   HOTGRAPH_INLINE void share_vector(float element) const {
@@ -152,13 +158,12 @@ class Piece {
   template <class Hidden>
   HOTGRAPH_INLINE Values second_layer(const float* shares, const Hidden& hidden) const {
     const int units = shape_.units.value;
-    const int parts = shape_.channel_parts.value * shape_.pixel_parts.value;
     const Chunk at{image_, thread_, image_ * units + thread_, thread_ < units ? 1 : 0};
     const auto columns = hidden.load_columns(at);
     const auto elements = hidden.load_elements(at);
-    const float* own_shares = shares + image_ * parts * units;
-    const float first =
-        add_up_for_units(parts, [&](int part, int unit) { return read<1>(own_shares + (part * units + unit))[0]; });
+    const float* own_shares = shares + image_ * shape_.shares * units;
+    const float first = add_up_for_units(
+        shape_.shares, [&](int part, int unit) { return read<1>(own_shares + (part * units + unit))[0]; });
     share_vector(hidden.finish(at, Pack<float, 1>{first}, columns, elements)[0]);
 
     float sum = 0;

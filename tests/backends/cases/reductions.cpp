@@ -24,8 +24,8 @@ void add_reduces(Table& table) {
                                                        {{1, 65, 65, 21}, {1, 2}},
                                                        {{37, 1001}, {-1}},
                                                        {{301, 3}, {1}},
-{{3, 45, 80}, {2}},
-{{5, 3, 4100}, {0, 2}},
+                                                       {{3, 45, 80}, {2}},
+                                                       {{5, 3, 4100}, {0, 2}},
                                                        {{1001, 5}, {0}},
                                                        {{3, 4, 5, 6}, {0, 2}},
                                                        {{5, 4, 3, 70}, {3, 1}},
@@ -162,6 +162,20 @@ void add_squeezes(Table& table) {
   }
 }
 
+/// Its scales and its number of pixels are powers of two, so that the order of a sum changes no rounding.
+ir::Value* quantized_squeeze(Draft& d, const Dims& image) {
+  using enum ir::Formula;
+  const auto layer = [&](ir::Value* x, double scale, DType dtype, int64_t width) {
+    ir::Value* bytes = d.add(ir::Quantize{dtype}, {d.apply(mul, {x, d.number(scale)})});
+    ir::Value* sums = d.add(ir::MatMul{}, {bytes, d.constant(d.bytes({x->dims()[1], width}, int8))});
+    return d.apply(mul, {d.cast(sums, float32), d.number(1.0 / 8192)});
+  };
+  ir::Value* x = d.input(image, float32, {-1, 2});
+  ir::Value* y = layer(d.add(ir::Reduce{mean}, {x, d.ints({1, 2})}), 64, int8, 6);
+  y = d.apply(sigmoid, {layer(d.apply(relu, {y}), 16, uint8, image[3])});
+  return d.apply(mul, {x, d.reshape(y, {image[0], 1, 1, image[3]})});
+}
+
 }  // namespace
 
 void add_reduction_cases(Table& table) {
@@ -176,6 +190,7 @@ void add_reduction_cases(Table& table) {
   add_resizes(table);
   add_resized_choices(table);
   add_squeezes(table);
+  table.add("squeeze in bytes", [](Draft& d) { return quantized_squeeze(d, {3, 16, 8, 144}); });
 }
 
 }  // namespace hotgraph::cases
