@@ -1,10 +1,8 @@
 #include "cuda/staging.h"
 
 #include <array>
-#include <cstring>
 
 #include "base/dims.h"
-#include "base/parallel.h"
 
 namespace hotgraph::cuda {
 namespace {
@@ -13,14 +11,6 @@ namespace {
 constexpr size_t kSmallestStagedBytes = 256 << 10;
 constexpr size_t kPieceBytes = 2 << 20;
 constexpr size_t kSlots = 4;
-
-void copy_on_threads(std::span<const std::byte> from, std::byte* to) {
-  constexpr int64_t kPageBytes = 4096;
-  parallel_for(ceil_div(std::ssize(from), kPageBytes), kPageBytes, [&](int64_t first_page, int64_t end_page) {
-    const int64_t begin = first_page * kPageBytes;
-    std::memcpy(to + begin, &from[begin], std::min(end_page * kPageBytes, std::ssize(from)) - begin);
-  });
-}
 
 template <class Byte>
 std::span<Byte> piece_of(std::span<Byte> whole, size_t index) {
@@ -31,10 +21,12 @@ std::span<Byte> piece_of(std::span<Byte> whole, size_t index) {
 
 class Staging::Ring {
  public:
+  explicit Ring(Copiers& copiers) : copiers_(copiers) {}
+
   void upload(std::span<const std::byte> from, CUdeviceptr to, CUstream stream) {
     for (size_t index = 0; index * kPieceBytes < from.size(); ++index) {
       const auto piece = piece_of(from, index);
-      copy_on_threads(piece, await_slot(index));
+      copiers_.copy(piece, await_slot(index), Copiers::Reader::device);
       driver().upload(to + index * kPieceBytes, slot(index), piece.size(), stream);
       occupy_slot(index, stream);
     }
@@ -49,7 +41,7 @@ class Staging::Ring {
         occupy_slot(requested, stream);
       }
       const auto piece = piece_of(to, arrived);
-      copy_on_threads({await_slot(arrived), piece.size()}, piece.data());
+      copiers_.copy({await_slot(arrived), piece.size()}, piece.data(), Copiers::Reader::cpu);
     }
   }
 
@@ -68,6 +60,7 @@ class Staging::Ring {
     driver().record(slots_[index % kSlots].transferred.get(), stream);
   }
 
+  Copiers& copiers_;
   std::array<Slot, kSlots> slots_;
 };
 
@@ -96,7 +89,7 @@ void Staging::download(CUdeviceptr from, std::span<std::byte> to, CUstream strea
 
 std::unique_ptr<Staging::Ring> Staging::borrow() {
   const std::scoped_lock lock(mutex_);
-  if (idle_.empty()) return std::make_unique<Ring>();
+  if (idle_.empty()) return std::make_unique<Ring>(copiers_);
   auto ring = std::move(idle_.back());
   idle_.pop_back();
   return ring;

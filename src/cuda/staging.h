@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/copiers.h"
 #include "cuda/driver.h"
 
 namespace hotgraph::cuda {
@@ -27,6 +28,7 @@ class Staging {
   std::unique_ptr<Ring> borrow();
   void give_back(std::unique_ptr<Ring> ring);
 
+  Copiers copiers_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Ring>> idle_;
 };
