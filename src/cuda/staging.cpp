@@ -69,6 +69,8 @@ Staging::~Staging() = default;
 
 void Staging::upload(std::span<const std::byte> from, CUdeviceptr to, CUstream stream) {
   if (from.size() >= kSmallestStagedBytes) {
+    // Calls that shared the bus would all finish copying together, and leave the GPU idle until then.
+    const std::scoped_lock turn(upload_mutex_);
     auto ring = borrow();
     ring->upload(from, to, stream);
     give_back(std::move(ring));

@@ -29,6 +29,7 @@ class Staging {
   void give_back(std::unique_ptr<Ring> ring);
 
   Copiers copiers_;
+  std::mutex upload_mutex_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Ring>> idle_;
 };
