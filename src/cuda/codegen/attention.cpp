@@ -30,6 +30,9 @@ struct Problem {
     is_bias_by_key = (dims.size() < 2 || dims.end()[-2] == 1) && !dims.empty() && dims.back() == shape.keys;
   }
 
+  std::string bias_type() const {
+    return bias ? fmt::format("Bias<{}, {}>", stored_type(bias->dtype), is_bias_by_key) : "NoBias";
+  }
   int64_t blocks(int queries) const { return batch * shape.heads.value * ceil_div(shape.queries, queries); }
 
   /// A block of `function` takes this many queries.
@@ -43,8 +46,7 @@ struct Problem {
         writer.input(operands[0]),
         writer.input(operands[1]),
         writer.input(operands[2]),
-        bias ? fmt::format("Bias<{}, {}>{{{}}}", stored_type(bias->dtype), is_bias_by_key, writer.input(*bias))
-             : "NoBias{}",
+        fmt::format("{}{{{}}}", bias_type(), bias ? writer.input(*bias) : ""),
         writer.value("Attending", tiled),
         epilogue.write(writer, width, std::gcd(std::gcd(width, epilogue.access()), shape.value_depth))};
     return std::move(writer).finish(header, fmt::format("{}({})", function, fmt::join(arguments, ", ")), grid,
@@ -78,8 +80,11 @@ double estimate_us(const Problem& problem, const AttentionLayout& layout, const 
   const double tiles = 1.0 * ceil_div(problem.shape.keys, layout.keys());
   const double scores = 1.0 * layout.warp_queries * layout.warp_keys * (layout.depth + layout.value_depth) / 128;
   const double instructions = 300 + tiles * (120 + scores / 3);
-  const double warps = 1.0 * problem.blocks(layout.queries()) * layout.threads() / kWarpSize / target.multiprocessors;
-  return 1.3 + instructions * (1 / kLoneInstructionsPerUs + warps / kInstructionsPerUs);
+  const double blocks = 1.0 * problem.blocks(layout.queries()) / target.multiprocessors;
+  const double busy_us =
+      instructions * (1 / kLoneInstructionsPerUs + blocks * layout.threads() / kWarpSize / kInstructionsPerUs);
+  // Within a model, blocks that are too few to go round take twice as long as when they are timed alone.
+  return 1.3 + busy_us / std::clamp(blocks, 0.25, 1.0);
 }
 
 Tactic tactic_for(const std::shared_ptr<const Problem>& problem, const AttentionLayout& layout, const Target& target) {
@@ -92,7 +97,8 @@ Tactic tactic_for(const std::shared_ptr<const Problem>& problem, const Attention
                             ", "));
   // Sixteen warps on a multiprocessor leave each thread 128 registers, which is enough for 16 shallow queries.
   const bool is_light = (layout.depth + layout.value_depth) * layout.element_bytes * layout.warp_queries <= 4096;
-  const int resident = is_light ? 16 * kWarpSize / layout.threads() : 1;
+  const int resident =
+      is_light ? std::min(16 * kWarpSize / layout.threads(), target.shared_bytes / layout.shared_bytes()) : 1;
   const Grid grid{.threads = layout.threads(), .shared_bytes = layout.shared_bytes()};
   return {name,
           name,
@@ -106,19 +112,12 @@ Tactic tactic_for(const std::shared_ptr<const Problem>& problem, const Attention
 }
 
 std::optional<Step> on_tensor_cores(const Job& job, const std::shared_ptr<const Problem>& problem) {
-  constexpr std::array<AttentionLayout, 9> kLayouts = {{{4, 16, 1, 64},
-                                                        {8, 16, 1, 64},
-                                                        {4, 32, 1, 64},
-                                                        {4, 32, 1, 32},
-                                                        {2, 32, 1, 64},
-                                                        {1, 16, 8, 16},
-                                                        {1, 16, 4, 32},
-                                                        {2, 16, 4, 32},
-                                                        {2, 16, 4, 16}}};
+  constexpr std::array<AttentionLayout, 4> kLayouts = {
+      {{4, 16, 1, 64}, {8, 16, 1, 64}, {4, 32, 1, 64}, {1, 16, 4, 32}}};
   if (!suits_tensor_cores(*problem, job.head().precision, job.target)) return std::nullopt;
   const DType dtype = problem->operands[0].dtype;
   Step step{.problem = fmt::format("attention {} {} {} {} {}", dtype, job.operand_dims(0), job.operand_dims(2),
-                                   problem->bias.has_value(), problem->epilogue.summary())};
+                                   problem->bias_type(), problem->epilogue.summary())};
   for (AttentionLayout layout : kLayouts) {
     layout.depth = padded_depth(job.head().input(0), 16);
     layout.value_depth = padded_depth(job.head().input(2), 16);

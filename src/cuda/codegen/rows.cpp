@@ -1,6 +1,7 @@
 #include "base/dims.h"
 #include "base/error.h"
 #include "cuda/codegen/lowerings.h"
+#include "ir/known_values.h"
 #include "ir/ops/reductions.h"
 #include "ir/ops/transformer.h"
 
@@ -13,10 +14,13 @@ Step row_step(const Job& job, const std::string& function, std::optional<double>
   const Buffer source = job.operand(0);
   const int width = widest_access(source, {size_of(source.dtype) > 4 ? 2 : 8, epilogue.access(), epilogue.columns()});
   const int64_t rows = epilogue.size() / epilogue.columns();
+  const bool has_constant_columns = std::ranges::all_of(job.group.inputs, [&](const ir::Value* input) {
+    return ir::constant_of(input) || element_count(input->dims()) == epilogue.size();
+  });
   const auto kernel = [=](const Team& team) {
     KernelWriter writer;
     const std::array arguments = {writer.input(source), writer.value("Team", team),
-                                  epilogue.write(writer, width, width)};
+                                  writer.value("bool", has_constant_columns), epilogue.write(writer, width, width)};
     const std::string more =
         epsilon ? ", " + writer.scalar(source.dtype == DType::float64 ? Tensor::scalar(*epsilon)
                                                                       : Tensor::scalar(static_cast<float>(*epsilon)))

@@ -6,10 +6,11 @@
 
 namespace hotgraph::cuda {
 
-/// `kIsByKey` says that it is the same for all queries, as a mask of padding is.
-template <class T, bool kIsByKey>
+/// `kByKey` says that it is the same for all queries, as a mask of padding is.
+template <class T, bool kByKey>
 struct Bias {
   static constexpr bool kExists = true;
+  static constexpr bool kIsByKey = kByKey;
   const T* values;
 
   HOTGRAPH_INLINE float at(const Attending& shape, int batch, int head, int query, int key) const {
@@ -21,6 +22,7 @@ struct Bias {
 
 struct NoBias {
   static constexpr bool kExists = false;
+  static constexpr bool kIsByKey = false;
 
   HOTGRAPH_INLINE float at(const Attending& /*shape*/, int /*batch*/, int /*head*/, int /*query*/, int /*key*/) const {
     return 0;

@@ -136,6 +136,8 @@ constexpr int attention_shared_bytes(int depth, int value_depth) {
 
 /// How a block of attention on the tensor cores shares out its work. Depths are rounded up to a multiple of 16.
 struct AttentionLayout {
+  static constexpr int kStages = 2;
+
   int query_warps;
   int warp_queries;
   int key_warps;
@@ -147,11 +149,11 @@ struct AttentionLayout {
   constexpr int threads() const { return query_warps * key_warps * kWarpSize; }
   constexpr int queries() const { return query_warps * warp_queries; }
   constexpr int keys() const { return key_warps * warp_keys; }
-  /// Rows are longer than they need be, which spreads them over the banks.
-  constexpr int row_bytes(int elements) const { return elements * element_bytes + 16; }
+  /// Rows take whole turns of the banks, within which their pieces are swizzled.
+  constexpr int row_bytes(int elements) const { return (elements * element_bytes + 127) / 128 * 128; }
   constexpr int partial_bytes() const { return value_depth * 4 + 32; }
   constexpr int shared_bytes() const {
-    const int tiles = 2 * keys() * (row_bytes(depth) + row_bytes(value_depth));
+    const int tiles = kStages * keys() * (row_bytes(depth) + row_bytes(value_depth)) + keys() * 4;
     const int partials = key_warps * queries() * partial_bytes();
     return tiles > partials ? tiles : partials;
   }

@@ -11,17 +11,20 @@ class Row {
  public:
   using Real = Wide<T>;
 
-  HOTGRAPH_INLINE Row(const T* x, const Team& team, const Extents& extents, const Epilogue& epilogue)
+  HOTGRAPH_INLINE Row(const T* x, const Team& team, bool has_constant_columns, const Extents& extents,
+                      const Epilogue& epilogue)
       : x_(x),
         team_(team),
         epilogue_(epilogue),
         seat_(Seat::in({team.lanes, 1})),
         length_(seat_.team < extents.columns.quotient(extents.size) ? extents.columns.value : 0) {
     release_next_kernel();
+    // A scale and a shift have long left the cache, so they should be on their way as early as they may.
+    if (has_constant_columns) first_columns_ = epilogue.load_columns(chunk(0));
     await_previous_kernel();
 #pragma unroll
     for (int i = 0; i < kHeldChunks; ++i) held_[i] = load(chunk(i));
-    first_columns_ = epilogue.load_columns(chunk(0));
+    if (!has_constant_columns) first_columns_ = epilogue.load_columns(chunk(0));
   }
 
   /// Of its length.
@@ -106,7 +109,7 @@ class Row {
   const int length_;
   const Real reciprocal_ = Real(1) / length_;
   Values held_[kHeldChunks];
-  /// Loaded with the row, as a team with a chunk for each lane would otherwise wait for memory twice.
+  /// A team with a chunk for each lane needs no others.
   typename Epilogue::Columns first_columns_;
 };
 

@@ -34,15 +34,22 @@ class TensorAttention {
       }
       commit_copies();
     };
+    const auto key_bias = [&](int first_key) {
+      return Bias::kIsByKey ? bias_.at(shape_, batch_, head_, 0, min(first_key + threadIdx.x % kTile, shape_.keys - 1))
+                            : 0;
+    };
     load_queries(q);
-    fetch(0);
-    fetch(kTile);
+    float next_bias = key_bias(0);
+#pragma unroll
+    for (int stage = 0; stage < kStages; ++stage) fetch(stage * kTile);
     for (int first_key = 0; first_key < shape_.keys; first_key += kTile) {
-      await_copies<1>();
+      if (Bias::kIsByKey && threadIdx.x < kTile) key_biases()[threadIdx.x] = next_bias;
+      next_bias = key_bias(first_key + kTile);
+      await_copies<kStages - 1>();
       __syncthreads();
       if (first_query_ + own_queries_ < shape_.queries) take_share(first_key + key_warp_ * kLayout.warp_keys);
       __syncthreads();
-      fetch(first_key + 2 * kTile);
+      fetch(first_key + kStages * kTile);
     }
   }
 
@@ -79,6 +86,9 @@ class TensorAttention {
   static constexpr bool kIsTf32 = sizeof(T) == 4;
   static constexpr int kPiece = kCopyBytes / sizeof(T);
   static constexpr int kTile = kLayout.keys();
+  static constexpr int kStages = AttentionLayout::kStages;
+  static constexpr int kSlots = kStages * kTile;
+  static_assert(kTile <= kLayout.threads());
   static constexpr int kKeyBytes = kLayout.row_bytes(kLayout.depth);
   static constexpr int kValueBytes = kLayout.row_bytes(kLayout.value_depth);
   /// A product has 16 queries, of which a lane has two lines. It takes `kSteps` of them to go through the depth.
@@ -95,9 +105,16 @@ class TensorAttention {
   static_assert(sizeof(Partial) == kLayout.partial_bytes());
 
   HOTGRAPH_INLINE int query(int line) const { return first_query_ + own_queries_ + 8 * line + lane_ / 4; }
-  HOTGRAPH_INLINE char* keys_at(unsigned key) const { return shared_ + key % (2 * kTile) * kKeyBytes; }
+  HOTGRAPH_INLINE char* keys_at(unsigned key) const { return shared_ + key % kSlots * kKeyBytes; }
   HOTGRAPH_INLINE char* values_at(unsigned key) const {
-    return shared_ + 2 * kTile * kKeyBytes + key % (2 * kTile) * kValueBytes;
+    return shared_ + kSlots * kKeyBytes + key % kSlots * kValueBytes;
+  }
+  HOTGRAPH_INLINE float* key_biases() const {
+    return reinterpret_cast<float*>(shared_ + kSlots * (kKeyBytes + kValueBytes));
+  }
+  /// Where a piece lies in its row. The same piece of eight rows then covers all the banks.
+  HOTGRAPH_INLINE static unsigned swizzled(unsigned row, unsigned piece) {
+    return ((piece % 8 ^ row % 8) + piece / 8 * 8) * kCopyBytes;
   }
 
   /// Scores are kept unscaled unless a bias must be added to them. This turns their differences into exponents of 2.
@@ -120,11 +137,12 @@ class TensorAttention {
     const unsigned pitch = shape_.heads.value * depth;
     const unsigned start = (batch_ * shape_.keys + first_key + key) * pitch + head_ * depth + column;
     const int left = column < depth ? shape_.keys - first_key - key : 0;
-    const unsigned place = shared_address(to) + key * kLayout.row_bytes(PaddedDepth) + column * sizeof(T);
+    const unsigned place = shared_address(to) + key * kLayout.row_bytes(PaddedDepth);
     static_assert(kTile % kAtOnce == 0);
 #pragma unroll
     for (int i = 0; i < (column < PaddedDepth ? kTile : 0); i += kAtOnce)
-      start_copy(place + i * kLayout.row_bytes(PaddedDepth), x + (i < left ? start + i * pitch : 0), i < left);
+      start_copy(place + i * kLayout.row_bytes(PaddedDepth) + swizzled(key + i % 8, column / kPiece),
+                 x + (i < left ? start + i * pitch : 0), i < left);
   }
 
   HOTGRAPH_INLINE void load_queries(const T* q) {
@@ -155,14 +173,13 @@ class TensorAttention {
   template <int Keys, bool kIsRagged>
   HOTGRAPH_INLINE void take(int first_key) {
     float scores[kSets][Keys / 8][4] = {};
-    const unsigned address =
-        shared_address(keys_at(first_key)) + (lane_ % 8 + lane_ / 16 * 8) * kKeyBytes + lane_ / 8 % 2 * 16;
+    const unsigned address = shared_address(keys_at(first_key)) + (lane_ % 8 + lane_ / 16 * 8) * kKeyBytes;
 #pragma unroll
     for (int step = 0; step < kSteps; ++step) {
 #pragma unroll
       for (int i = 0; i < Keys / 8; i += 2) {
         unsigned keys[4];
-        load_matrices(keys, address + i * 8 * kKeyBytes + step * 32);
+        load_matrices(keys, address + i * 8 * kKeyBytes + swizzled(lane_, 2 * step + lane_ / 8 % 2));
 #pragma unroll
         for (int j = 0; j < 2 * kSets; ++j)
           multiply_add<T>(scores[j / 2][i + j % 2], queries_[j / 2][step],
@@ -175,9 +192,12 @@ class TensorAttention {
       for (int i = 0; i < Keys / 4; ++i) {
         const int key = first_key + lane_ % 4 * 2 + (i / 2 * 8 + i % 2);
         float& score = scores[line / 2][i / 2][line % 2 * 2 + i % 2];
-        if constexpr (Bias::kExists)
-          score = score * shape_.scale +
-                  bias_.at(shape_, batch_, head_, query(line), kIsRagged ? min(key, shape_.keys - 1) : key);
+        if constexpr (Bias::kIsByKey) {
+          const float* biases = key_biases() + static_cast<unsigned>(first_key) % kTile + lane_ % 4 * 2;
+          score = score * shape_.scale + reinterpret_cast<const Stored<float, 2>&>(biases[i / 2 * 8])[i % 2];
+        } else if constexpr (Bias::kExists) {
+          score = score * shape_.scale + bias_.at(shape_, batch_, head_, query(line), min(key, shape_.keys - 1));
+        }
         if (kIsRagged && key >= shape_.keys) score = -infinity();
       }
       weigh(scores[line / 2], line);
@@ -214,7 +234,7 @@ class TensorAttention {
   template <int Tiles>
     requires(!kIsTf32)
   HOTGRAPH_INLINE void accumulate(const float (&weights)[kSets][Tiles][4], int first_key) {
-    const unsigned address = shared_address(values_at(first_key)) + lane_ % 16 * kValueBytes + lane_ / 16 * 16;
+    const unsigned address = shared_address(values_at(first_key)) + lane_ % 16 * kValueBytes;
 #pragma unroll
     for (int step = 0; step < Tiles; step += 2) {
       LeftFragment left[kSets];
@@ -226,7 +246,7 @@ class TensorAttention {
 #pragma unroll
       for (int i = 0; i < kValueTiles; i += 2) {
         unsigned values[4];
-        load_transposed_matrices(values, address + step * 8 * kValueBytes + i * 16);
+        load_transposed_matrices(values, address + step * 8 * kValueBytes + swizzled(lane_, i + lane_ / 16));
 #pragma unroll
         for (int j = 0; j < 2 * kSets; ++j)
           multiply_add<T>(sums_[j / 2][i + j % 2], left[j / 2], {values[j % 2 * 2], values[j % 2 * 2 + 1]});
@@ -240,7 +260,8 @@ class TensorAttention {
   HOTGRAPH_INLINE void accumulate(const float (&weights)[kSets][Tiles][4], int first_key) {
     const char* rows = values_at(first_key) + lane_ % 4 * 2 * kValueBytes;
     const auto value = [&](int key, int tile) {
-      return factor(reinterpret_cast<const unsigned*>(rows + key * kValueBytes)[8 * tile + lane_ / 4]);
+      const char* piece = rows + key * kValueBytes + swizzled(lane_ % 4 * 2 + key % 8, 2 * tile + lane_ / 16);
+      return factor(reinterpret_cast<const unsigned*>(piece)[lane_ / 4 % 4]);
     };
 #pragma unroll
     for (int step = 0; step < Tiles; ++step) {
@@ -297,7 +318,7 @@ class TensorAttention {
 template <AttentionLayout kLayout, class T, class Bias, class Epilogue>
 HOTGRAPH_INLINE void tensor_attention(const T* q, const T* k, const T* v, const Bias& bias, const Attending& shape,
                                       const Extents& /*extents*/, const Epilogue& epilogue) {
-  extern __shared__ __align__(32) char shared[];
+  extern __shared__ __align__(128) char shared[];
   release_next_kernel();
   TensorAttention<T, kLayout, Bias> block(shape, bias, shared);
   await_previous_kernel();
