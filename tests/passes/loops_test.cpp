@@ -82,7 +82,8 @@ TEST_F(Loops, AMovingIndexBecomesAGather) {
 }
 
 TEST_F(Loops, AllStepsAreProjectedAtOnce) {
-  EXPECT_EQ(specialized({recurred(input({100, 2, 3}))}, {{100, 2, 3}}), "matmul while{less}{gather matmul add tanh add}");
+  EXPECT_EQ(specialized({recurred(input({100, 2, 3}))}, {{100, 2, 3}}),
+            "matmul while{less}{gather matmul add tanh add}");
   const auto recurrence = Recurrence::of(first<While>());
   ASSERT_TRUE(recurrence);
   EXPECT_EQ(recurrence->units, 5);

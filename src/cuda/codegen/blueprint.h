@@ -55,9 +55,9 @@ struct Grid {
   int splits = 1;  ///< The grid's second axis.
   int threads;
   int shared_bytes = 0;
-  bool clustered = false;   ///< The splits of a block form a cluster.
-  int siblings = 1;         ///< The third axis.
-  bool persistent = false;  ///< Blocks loop over the work, so only as many are launched as can run at once.
+  bool clustered = false;    ///< The splits of a block form a cluster.
+  int siblings = 1;          ///< The third axis.
+  bool persistent = false;   ///< Blocks loop over the work, so only as many are launched as can run at once.
   bool cooperative = false;  ///< Blocks wait for each other, so all must run at once.
 };
 

@@ -26,11 +26,13 @@ class CellWriter {
     step_ += fmt::format("      if (!{}) break;\n", element(loop_.condition().outputs()[0], 0));
     // The step's inputs load while the blocks wait for each other.
     for (const ir::Node& node : body.nodes()) {
-      for (int part = 0; node.as<ir::Gather>() && part < loop_.parts_of(node.output()); ++part) element(node.output(), part);
+      for (int part = 0; node.as<ir::Gather>() && part < loop_.parts_of(node.output()); ++part)
+        element(node.output(), part);
     }
     std::string updates;
     for (const ir::Value* state : body.inputs()) updates += advance(state);
-    return fmt::format(kLoop, fmt::arg("setup", setup_), fmt::arg("step", step_ + updates), fmt::arg("ending", ending_));
+    return fmt::format(kLoop, fmt::arg("setup", setup_), fmt::arg("step", step_ + updates),
+                       fmt::arg("ending", ending_));
   }
 
  private:
@@ -44,7 +46,8 @@ class CellWriter {
       if (to.empty()) return;
       sequences_[index] = fmt::format("{}, {}", to, spread(write->input(2), state->dims()[0]));
       for (int part = 0; !loop_.overwrites(*write) && part < loop_.parts_of(write->input(2)); ++part)
-        setup_ += fmt::format("    cell.copy_steps({}, {}, {});\n", writer_.input(buffers_.sources.at(state)), sequences_[index], part);
+        setup_ += fmt::format("    cell.copy_steps({}, {}, {});\n", writer_.input(buffers_.sources.at(state)),
+                              sequences_[index], part);
       return;
     }
     for (int part = 0; part < loop_.parts_of(state); ++part) {
@@ -92,8 +95,10 @@ class CellWriter {
     }
     if (node.as<ir::MatMul>()) {
       const auto index = std::ranges::find(loop_.products, &node) - loop_.products.begin();
-      const std::string sums = define(step_, fmt::format("product{}.multiply({}, step)", index, element(node.input(0), 0)));
-      for (int other = 0; other < loop_.parts_of(value); ++other) names_[{value, other}] = fmt::format("{}[{}]", sums, other);
+      const std::string sums =
+          define(step_, fmt::format("product{}.multiply({}, step)", index, element(node.input(0), 0)));
+      for (int other = 0; other < loop_.parts_of(value); ++other)
+        names_[{value, other}] = fmt::format("{}[{}]", sums, other);
       return names_[{value, part}];
     }
     std::vector<std::string> operands;
@@ -143,7 +148,8 @@ LoopBuffers::LoopBuffers(const ir::Recurrence& recurrence, const Job& job) {
   for (const ir::Graph& region : recurrence.loop->regions()) {
     for (const ir::Value* input : region.inputs()) sources[input] = job.operand(input->index());
     for (const ir::Node& node : region.nodes()) {
-      if (node.inputs().empty() && !is_scalar_constant(node.output())) sources[node.output()] = job.placement.buffer(node.output());
+      if (node.inputs().empty() && !is_scalar_constant(node.output()))
+        sources[node.output()] = job.placement.buffer(node.output());
     }
   }
   for (const ir::Value* result : job.group.outputs) results[result->index()] = job.placement.buffer(result);

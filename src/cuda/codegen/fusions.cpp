@@ -10,7 +10,8 @@
 namespace hotgraph::cuda {
 namespace {
 
-const std::array kPatterns = {&kSqueezeAndExcite, &kResizedChoice, &kStem, &kPooledConv, &kShortcutChain, &kLayerChain, &kSiblingLayers};
+const std::array kPatterns = {&kSqueezeAndExcite, &kResizedChoice, &kStem,         &kPooledConv,
+                              &kShortcutChain,    &kLayerChain,    &kSiblingLayers};
 
 using Run = Runs::value_type;
 
@@ -48,10 +49,11 @@ class Bundler {
  private:
   Run followers(const ir::Value* value, bool takes_any) {
     Run found;
-    std::ranges::copy_if(
-        readers_[plan::storage_of(value).root], std::back_inserter(found), [&](const plan::Group* reader) {
-          return !taken_.contains(reader) && (takes_any || reader->head().input(0) == value) && std::ranges::count(found, reader) == 0;
-        });
+    std::ranges::copy_if(readers_[plan::storage_of(value).root], std::back_inserter(found),
+                         [&](const plan::Group* reader) {
+                           return !taken_.contains(reader) && (takes_any || reader->head().input(0) == value) &&
+                                  std::ranges::count(found, reader) == 0;
+                         });
     return found;
   }
 

@@ -44,7 +44,9 @@ int64_t threads_for(const ChannelWindow& window, const Patch& patch) {
 }
 
 int64_t pixels_of(const ChannelWindow& window, const Patch& patch) {
-  const auto along = [](const ir::WindowAxis& axis, int64_t results) { return (results - 1) * axis.stride + axis.taps; };
+  const auto along = [](const ir::WindowAxis& axis, int64_t results) {
+    return (results - 1) * axis.stride + axis.taps;
+  };
   return along(window.axes[0], patch.down) * along(window.axes[1], patch.across);
 }
 
@@ -66,9 +68,10 @@ double estimate_us(const ChannelWindow& window, const Patch& patch, const Target
   constexpr double kBytesPerUs = 2.5e6;
   const int64_t taps = window.axes[0].taps * window.axes[1].taps;
   const int64_t results = patch.down * patch.across * patch.channels;
-  const int64_t instructions = 60 + (pixels_of(window, patch) + taps) * (patch.channels + 5) + results * (taps + 4 + window.epilogue.instructions());
-  const double cycles =
-      1.0 * instructions * (kCyclesPerLoneInstruction + threads_for(window, patch) / kLanesBusy / target.multiprocessors);
+  const int64_t instructions = 60 + (pixels_of(window, patch) + taps) * (patch.channels + 5) +
+                               results * (taps + 4 + window.epilogue.instructions());
+  const double cycles = 1.0 * instructions *
+                        (kCyclesPerLoneInstruction + threads_for(window, patch) / kLanesBusy / target.multiprocessors);
   return 1.5 + cycles / kCyclesPerUs + 2.0 * window.epilogue.size() * window.epilogue.element_bytes() / kBytesPerUs;
 }
 
@@ -130,7 +133,9 @@ std::optional<Step> lower_in_patches(const ChannelWindow& window, const Target& 
   for (const Patch& wanted : std::span(kPatches).first(shares_nothing ? 1 : kPatches.size())) {
     const Patch patch = fitted(window, wanted);
     const std::string name = fmt::format("patch {}x{}x{}", patch.down, patch.across, patch.channels);
-    if ((!step.tactics.empty() && pixels_of(window, patch) * patch.channels > kMostLoaded) || std::ranges::count(step.tactics, name, &Tactic::name) > 0) continue;
+    if ((!step.tactics.empty() && pixels_of(window, patch) * patch.channels > kMostLoaded) ||
+        std::ranges::count(step.tactics, name, &Tactic::name) > 0)
+      continue;
     step.tactics.push_back({name, name, patch.is_staple, estimate_us(window, patch, target), 0,
                             [=] { return std::vector{patch_kernel(window, patch)}; }});
   }

@@ -49,7 +49,8 @@ struct Problem {
   }
   int shared_bytes(int units) const {
     int pitch = 0;
-    for (const ir::Node* product : loop.products) pitch = std::max(pitch, partial_pitch(loop.parts_of(product->output()) * units));
+    for (const ir::Node* product : loop.products)
+      pitch = std::max(pitch, partial_pitch(loop.parts_of(product->output()) * units));
     return kRecurrentWarps * (kBlockThreads / units) * pitch * static_cast<int>(sizeof(float));
   }
 };
@@ -70,7 +71,8 @@ std::vector<Kernel> kernels_for(const Problem& problem, int units, const Recurri
     const DType dtype = problem.factor_dtype(*product);
     const int parts = problem.loop.parts_of(product->output());
     const Buffer mailboxes = workspace.take(DType::uint32, element_count(problem.mailbox_shape(*product)));
-    const Spread strides = product->as<ir::MatMul>()->transpose_b ? Spread{1, shape.units} : Spread{parts * shape.units, 1};
+    const Spread strides =
+        product->as<ir::MatMul>()->transpose_b ? Spread{1, shape.units} : Spread{parts * shape.units, 1};
     const bool may_overflow = dtype == DType::float16 && dtype != product->output()->dtype();
     const std::array arguments = {writer.input(problem.buffers.sources.at(product->input(1))),
                                   writer.value("Spread", strides), writer.output(mailboxes),
@@ -80,9 +82,11 @@ std::vector<Kernel> kernels_for(const Problem& problem, int units, const Recurri
     kernels.push_back(clearing_kernel(problem, *product, mailboxes));
   }
   const std::string cell = write_cell(problem.loop, problem.buffers, writer);
-  const std::string call = fmt::format(kKernel, fmt::arg("units", units), fmt::arg("shape", writer.value("Recurring", shape)),
-                                       fmt::arg("products", products), fmt::arg("cell", cell));
-  const Grid grid{.blocks = blocks, .threads = kBlockThreads, .shared_bytes = problem.shared_bytes(units), .cooperative = true};
+  const std::string call =
+      fmt::format(kKernel, fmt::arg("units", units), fmt::arg("shape", writer.value("Recurring", shape)),
+                  fmt::arg("products", products), fmt::arg("cell", cell));
+  const Grid grid{
+      .blocks = blocks, .threads = kBlockThreads, .shared_bytes = problem.shared_bytes(units), .cooperative = true};
   kernels.push_back(std::move(writer).finish("recurrence.cuh", call, grid));
   return kernels;
 }
@@ -99,18 +103,22 @@ std::optional<Tactic> tactic_for(const std::shared_ptr<const Problem>& problem, 
   const int64_t passes = ceil_div(loop.rows, most_groups * (kBlockThreads / units));
   const int64_t block_rows = ceil_div(loop.rows, most_groups * passes);
   const int64_t blocks = unit_blocks * ceil_div(loop.rows, block_rows * passes);
-  const Recurring shape{static_cast<int>(loop.rows), static_cast<int>(loop.units), unit_blocks, static_cast<int>(block_rows)};
+  const Recurring shape{static_cast<int>(loop.rows), static_cast<int>(loop.units), unit_blocks,
+                        static_cast<int>(block_rows)};
   const double step_us = 1 + 0.02 * block_rows + 0.002 * problem->weight_registers(units);
   const std::string name = fmt::format("resident, {} units", units);
-  return Tactic{name, name, false, 5 + step_us * loop.most_steps * passes, workspace_bytes,
-                [=] { return kernels_for(*problem, units, shape, blocks); }};
+  return Tactic{name, name, false, 5 + step_us * loop.most_steps * passes, workspace_bytes, [=] {
+                  return kernels_for(*problem, units, shape, blocks);
+                }};
 }
 
 }  // namespace
 
 std::optional<Step> lower_recurrence(const Job& job) {
   const auto loop = ir::Recurrence::of(job.head());
-  const auto is_unchanged = [&](const ir::Value* result) { return loop->is_invariant(loop->body().inputs()[result->index()]); };
+  const auto is_unchanged = [&](const ir::Value* result) {
+    return loop->is_invariant(loop->body().inputs()[result->index()]);
+  };
   // TensorFlow's "no limit" on the steps is the largest integer.
   if (!loop || loop->body().nodes().size() > kMostNodes || std::ranges::any_of(job.group.outputs, is_unchanged) ||
       loop->most_steps > std::numeric_limits<int>::max() / 8 / loop->rows / loop->units) {

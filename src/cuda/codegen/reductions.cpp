@@ -41,7 +41,8 @@ int64_t lanes_to_fill(const Target& target, int64_t teams) {
 }
 
 struct Problem {
-  Problem(const Buffer& source, const Dims& dims, const std::vector<bool>& is_reduced, Reducer reducer, Epilogue epilogue)
+  Problem(const Buffer& source, const Dims& dims, const std::vector<bool>& is_reduced, Reducer reducer,
+          Epilogue epilogue)
       : source(source), reducer(std::move(reducer)), epilogue(std::move(epilogue)) {
     const Dims strides = row_major_strides(dims);
     for (size_t axis = 0; axis < dims.size(); ++axis) {
@@ -82,8 +83,8 @@ struct Problem {
                                   writer.scalar(reducer.identity),
                                   writer.value("Team", team),
                                   epilogue.write(writer, width(), width())};
-    const std::string call = fmt::format("reduce<{}, {}, {}, {}>({})", reducer.type, kept.dims.size(), reduced.dims.size(), run,
-                                         fmt::join(arguments, ", "));
+    const std::string call = fmt::format("reduce<{}, {}, {}, {}>({})", reducer.type, kept.dims.size(),
+                                         reduced.dims.size(), run, fmt::join(arguments, ", "));
     Grid grid = grid_for(teams(), team);
     grid.splits = splits;
     return std::move(writer).finish("reduce.cuh", call, grid);
@@ -128,8 +129,8 @@ double estimate_us(const Problem& problem, int lanes, int splits, const Target& 
 
 /// No one number of lanes suits all long reductions, such as the global averages of a network.
 Step tuned_step(const std::shared_ptr<const Problem>& problem, const Target& target) {
-  Step step{.problem = fmt::format("{} {} {} by {} {}", problem->reducer.type, problem->source.dtype, problem->kept.dims,
-                                   problem->reduced.dims, problem->epilogue.summary())};
+  Step step{.problem = fmt::format("{} {} {} by {} {}", problem->reducer.type, problem->source.dtype,
+                                   problem->kept.dims, problem->reduced.dims, problem->epilogue.summary())};
   for (int lanes = 2; lanes <= lanes_for(problem->count()); lanes *= 2) {
     const int64_t to_fill = ceil_div(lanes_to_fill(target, problem->teams()), lanes);
     for (const int64_t share : std::set<int64_t>{1, std::clamp<int64_t>(problem->count() / (4 * lanes), 1, to_fill)}) {
@@ -160,15 +161,18 @@ Tensor extreme_value(DType dtype, bool greatest) {
 }
 
 Kernel sum_kernel(const Buffer& partials, int64_t parts, const Epilogue& epilogue, const Target& target) {
-  const Problem problem(partials, {parts, epilogue.size()}, {true, false}, reducer_for(ir::Reduction::sum, partials.dtype), epilogue);
+  const Problem problem(partials, {parts, epilogue.size()}, {true, false},
+                        reducer_for(ir::Reduction::sum, partials.dtype), epilogue);
   return problem.kernel(problem.usual_lanes(target));
 }
 
 Step lower_reduce(const Job& job) {
   const Reducer reducer = reducer_for(job.head().as<ir::Reduce>()->reduction, job.head().output()->dtype());
-  const Problem problem(job.operand(0), job.operand_dims(0), *ir::Reduce::reduced_axes(job.head()), reducer, job.epilogue());
+  const Problem problem(job.operand(0), job.operand_dims(0), *ir::Reduce::reduced_axes(job.head()), reducer,
+                        job.epilogue());
   const bool is_long = problem.count() >= (problem.reduces_innermost ? 1024 : 32);
-  if (is_long && wide_dtype(problem.source.dtype) == DType::float32) return tuned_step(std::make_shared<Problem>(problem), job.target);
+  if (is_long && wide_dtype(problem.source.dtype) == DType::float32)
+    return tuned_step(std::make_shared<Problem>(problem), job.target);
   return only({problem.kernel(problem.usual_lanes(job.target))});
 }
 

@@ -185,7 +185,8 @@ class ResidentProduct {
 #pragma unroll
     for (int i = 0; i < kWords; i += 2) {
 #pragma unroll
-      for (int tile = 0; tile < kTiles; ++tile) multiply_add<T>(sums[tile], weights_[tile][i / 2], {words[i], words[i + 1]});
+      for (int tile = 0; tile < kTiles; ++tile)
+        multiply_add<T>(sums[tile], weights_[tile][i / 2], {words[i], words[i + 1]});
     }
 #pragma unroll
     for (int i = 0; i < 4 * kTiles; ++i) partials[lane_ % 4 * 2 + i % 2][i / 2 * 8 + lane_ / 4] = sums[i / 4][i % 4];

@@ -108,7 +108,8 @@ HOTGRAPH_INLINE void reduce(const T* x, const Walk& kept, const Walk& reduced, i
 #pragma unroll
     for (int load = 0; load < kInFlight; ++load) {
       const unsigned position = start + load * stride;
-      values[load] = Stored<T, kLoaded>::load(first + reduced.at<ReducedRank>(position), position < count ? kLoaded : 0);
+      values[load] =
+          Stored<T, kLoaded>::load(first + reduced.at<ReducedRank>(position), position < count ? kLoaded : 0);
     }
 #pragma unroll
     for (int load = 0; load < kInFlight; ++load) {
@@ -116,7 +117,8 @@ HOTGRAPH_INLINE void reduce(const T* x, const Walk& kept, const Walk& reduced, i
 #pragma unroll
       for (int i = 0; i < kLoaded; ++i) {
         auto& state = states[i / Run];
-        if (position < count) state = Reduction::combine(state, Reduction::lift(values[load][i], position * Run + i % Run));
+        if (position < count)
+          state = Reduction::combine(state, Reduction::lift(values[load][i], position * Run + i % Run));
       }
     }
   }

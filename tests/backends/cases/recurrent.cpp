@@ -22,9 +22,11 @@ struct Sizes {
 using Cell = std::function<ir::Values(ir::Builder&, const ir::Values& inputs, const ir::Values& state)>;
 
 /// Returns every step's output, and the final state. The loop ends early at `limit`, if there is one.
-ir::Values recur(Draft& d, const ir::Values& sequences, const ir::Values& state, const Cell& cell, ir::Value* limit = nullptr) {
+ir::Values recur(Draft& d, const ir::Values& sequences, const ir::Values& state, const Cell& cell,
+                 ir::Value* limit = nullptr) {
   const int64_t steps = sequences[0]->dims()[0];
-  ir::Values operands = {d.scalar(int32, 0), limit ? limit : d.scalar(int32, 0), d.input({steps, state[0]->dims()[0], state[0]->dims()[1]})};
+  ir::Values operands = {d.scalar(int32, 0), limit ? limit : d.scalar(int32, 0),
+                         d.input({steps, state[0]->dims()[0], state[0]->dims()[1]})};
   for (const ir::Values& more : {state, sequences}) operands.insert(operands.end(), more.begin(), more.end());
   std::vector<ir::Graph> regions(2);
   for (ir::Graph& region : regions) {
@@ -40,7 +42,8 @@ ir::Values recur(Draft& d, const ir::Values& sequences, const ir::Values& state,
   ir::Values next = regions[1].inputs();
   const auto first_sequence = next.begin() + 3 + std::ssize(state);
   ir::Values inputs;
-  for (ir::Value* sequence : std::span(first_sequence, next.end())) inputs.push_back(b.add(ir::Gather{}, {sequence, next[0]}));
+  for (ir::Value* sequence : std::span(first_sequence, next.end()))
+    inputs.push_back(b.add(ir::Gather{}, {sequence, next[0]}));
   std::ranges::copy(cell(b, inputs, {next.begin() + 3, first_sequence}), next.begin() + 3);
   next[2] = b.add(ir::Scatter{}, {next[2], b.reshape(next[0], {1}), next[3]});
   next[0] = b.apply(add, {next[0], b.scalar(int32, 1)});
@@ -64,11 +67,13 @@ ir::Values lstm(Draft& d, Sizes s, bool is_masked, ir::Value* limit = nullptr) {
   ir::Values sequences = {d.input({s.steps, s.rows, 4 * s.units})};
   if (is_masked) sequences.push_back(d.input({s.steps, s.rows, 1}, boolean));
   const Cell cell = [&](ir::Builder& b, const ir::Values& inputs, const ir::Values& state) {
-    const ir::Values z = gates(b, b.apply(add, {b.apply(add, {inputs[0], times(b, state[0], kernel)}), b.constant(bias)}), 4);
+    const ir::Values z =
+        gates(b, b.apply(add, {b.apply(add, {inputs[0], times(b, state[0], kernel)}), b.constant(bias)}), 4);
     const auto gated = [&](int gate, ir::Value* x) { return b.apply(mul, {b.apply(sigmoid, {z[gate]}), x}); };
     ir::Value* c = b.apply(add, {gated(1, state[1]), gated(0, b.apply(tanh, {z[2]}))});
     ir::Values next = {gated(3, b.apply(tanh, {c})), c};
-    for (size_t index = 0; is_masked && index < next.size(); ++index) next[index] = b.apply(select, {inputs[1], next[index], state[index]});
+    for (size_t index = 0; is_masked && index < next.size(); ++index)
+      next[index] = b.apply(select, {inputs[1], next[index], state[index]});
     return next;
   };
   return recur(d, sequences, {d.input({s.rows, s.units}), d.input({s.rows, s.units})}, cell, limit);
@@ -81,7 +86,9 @@ ir::Values gru(Draft& d, Sizes s) {
   const Cell cell = [&](ir::Builder& b, const ir::Values& inputs, const ir::Values& state) {
     const ir::Values x = gates(b, inputs[0], 3);
     const ir::Values z = gates(b, times(b, state[0], gate_kernel), 2);
-    const auto gated = [&](int gate, ir::Value* y) { return b.apply(mul, {b.apply(sigmoid, {b.apply(add, {x[gate], z[gate]})}), y}); };
+    const auto gated = [&](int gate, ir::Value* y) {
+      return b.apply(mul, {b.apply(sigmoid, {b.apply(add, {x[gate], z[gate]})}), y});
+    };
     ir::Value* candidate = b.apply(tanh, {b.apply(add, {x[2], times(b, gated(0, state[0]), kernel, true)})});
     return ir::Values{b.apply(add, {candidate, gated(1, b.apply(sub, {state[0], candidate}))})};
   };
@@ -101,12 +108,15 @@ ir::Values plain(Draft& d, Sizes s, const std::function<ir::Value*(ir::Builder&,
 
 void add_recurrent_cases(Table& table) {
   for (const Sizes& s : std::vector<Sizes>{{9, 1, 64}, {5, 3, 21}, {4, 67, 512}, {3, 1100, 40}, {0, 2, 16}}) {
-    table.add(fmt::format("recurrent lstm {}", Dims{s.steps, s.rows, s.units}), [=](Draft& d) { return lstm(d, s, false); });
+    table.add(fmt::format("recurrent lstm {}", Dims{s.steps, s.rows, s.units}),
+              [=](Draft& d) { return lstm(d, s, false); });
   }
   table.add("recurrent lstm with a mask", [](Draft& d) { return lstm(d, {7, 5, 48}, true); });
-  table.add("recurrent lstm that ends early", [](Draft& d) { return lstm(d, {7, 2, 32}, false, d.given(Tensor::scalar(4))); });
+  table.add("recurrent lstm that ends early",
+            [](Draft& d) { return lstm(d, {7, 2, 32}, false, d.given(Tensor::scalar(4))); });
   table.add("recurrent gru", [](Draft& d) { return gru(d, {6, 11, 136}); });
-  table.add("recurrent plain", [](Draft& d) { return plain(d, {6, 4, 24}, [](ir::Builder&, ir::Value* x) { return x; }); });
+  table.add("recurrent plain",
+            [](Draft& d) { return plain(d, {6, 4, 24}, [](ir::Builder&, ir::Value* x) { return x; }); });
   table.add("recurrent with rows that mix", [](Draft& d) {
     return plain(d, {3, 16, 16}, [](ir::Builder& b, ir::Value* x) { return b.transpose(x, {1, 0}); });
   });
