@@ -1,6 +1,6 @@
 #include "cuda/test_bench.h"
 
-#include <limits>
+#include "base/stopwatch.h"
 
 namespace hotgraph::cuda {
 
@@ -17,26 +17,39 @@ TestBench::TestBench(Gpu& gpu, const Library& library, const Weights& weights, s
   driver().fill_bytes(memory_.address(), kPattern, memory_.bytes(), stream_.get());
 }
 
-double TestBench::time_ms(std::span<const Kernel> kernels, int repeats, bool overlap) const {
-  constexpr int kTrials = 3;
+Recording TestBench::prepare(std::span<const Kernel> kernels, bool overlap, int repeats) const {
   std::vector<Launch> launches;
   for (const Kernel& kernel : kernels) launches.emplace_back(kernel, library_, target_, addresses_);
   for (size_t index = 0; launches.size() < repeats * kernels.size(); ++index)
     launches.push_back(Launch(launches[index]));
-  const Recording recording = record(launches, overlap);
+  Recording recording = record(launches, overlap);
   stream_.replay(recording);
-  double least = std::numeric_limits<double>::infinity();
-  for (int trial = 0; trial < kTrials; ++trial) least = std::min(least, stream_.time(recording));
-  return least / repeats;
+  return recording;
 }
 
-size_t TestBench::fastest(std::span<const std::vector<Kernel>> ways, double estimated_us) const {
+std::vector<double> TestBench::time_each(std::span<const std::vector<Kernel>> ways, double estimated_us) const {
   // Short kernels are repeated until the cost of starting a graph no longer hides their differences.
   constexpr double kTrialUs = 150;
   const int repeats = std::clamp(static_cast<int>(kTrialUs / estimated_us), 2, 24);
   std::vector<double> times;
-  for (const std::vector<Kernel>& kernels : ways) times.push_back(time_ms(kernels, repeats, target_.can_overlap()));
-  return std::ranges::min_element(times) - times.begin();
+  for (const std::vector<Kernel>& kernels : ways) {
+    const Recording recording = prepare(kernels, target_.can_overlap(), repeats);
+    times.push_back(std::min({stream_.time(recording), stream_.time(recording), stream_.time(recording)}) / repeats);
+  }
+  return times;
+}
+
+bool TestBench::beats(const Recording& challenger, const Recording& holder) const {
+  constexpr double kLeastGain = 0.0007;
+  constexpr double kMatchMs = 8;
+  constexpr size_t kFewestTurns = 4;
+  std::vector<double> gains;
+  for (const Stopwatch elapsed; gains.size() < kFewestTurns || elapsed.milliseconds() < kMatchMs;) {
+    const double before = stream_.time(holder);
+    const double own = stream_.time(challenger) + stream_.time(challenger);
+    gains.push_back(1 - own / (before + stream_.time(holder)));
+  }
+  return typical(gains) > kLeastGain;
 }
 
 }  // namespace hotgraph::cuda

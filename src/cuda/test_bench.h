@@ -9,10 +9,11 @@ class TestBench {
  public:
   TestBench(Gpu& gpu, const Library& library, const Weights& weights, size_t tensor_bytes, size_t workspace_bytes);
 
-  /// The least time of `kernels` run `repeats` times in a row, as they would run in a program.
-  double time_ms(std::span<const Kernel> kernels, int repeats, bool overlap) const;
-  /// Which of several ways to do the same work, of about `estimated_us`, is quickest.
-  size_t fastest(std::span<const std::vector<Kernel>> ways, double estimated_us) const;
+  Recording prepare(std::span<const Kernel> kernels, bool overlap, int repeats = 1) const;
+  /// The least milliseconds of each of several ways to do the same work, of about `estimated_us`, by itself.
+  std::vector<double> time_each(std::span<const std::vector<Kernel>> ways, double estimated_us) const;
+  /// Whether it is clearly quicker. They take turns, so that both meet the same clocks.
+  bool beats(const Recording& challenger, const Recording& holder) const;
 
  private:
   Target target_;

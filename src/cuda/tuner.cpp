@@ -1,11 +1,12 @@
 #include "cuda/tuner.h"
 
+#include <limits>
 #include <ranges>
 #include <set>
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "cuda/test_bench.h"
+#include "base/stopwatch.h"
 
 namespace hotgraph::cuda {
 namespace {
@@ -91,7 +92,7 @@ void Tuner::tune(const Blueprint& blueprint, const Weights& weights, const Progr
   };
   for (const Step& step : blueprint.steps) ask(step, {});
   for (const Fusion& fusion : blueprint.fusions) ask(fusion.step, parts_of(blueprint, fusion));
-  // A loop might never end on made-up data.
+  // A whole program is not timed if it has a loop, which might never end on made-up data.
   const bool asks_overlap =
       gpu_.target().can_overlap() && !blueprint.has_control_flow && !recall(overlap_problem(blueprint));
   if (questions.empty() && !asks_overlap) return;
@@ -100,20 +101,81 @@ void Tuner::tune(const Blueprint& blueprint, const Weights& weights, const Progr
   size_t workspace_bytes = 0;
   for (const Choice& choice : needed) workspace_bytes = std::max(workspace_bytes, choice.tactic->workspace_bytes);
   const TestBench bench(gpu_, library_, weights, blueprint.tensor_bytes, workspace_bytes);
+  std::vector<Rival> rivals;
   for (int64_t done = 0; const auto& [step, parts] : questions) {
-    const std::vector<const Tactic*> tactics = candidates(*step);
-    std::vector<std::vector<Kernel>> ways;
-    for (const Tactic* tactic : tactics) ways.push_back(tactic->write());
-    if (!parts.empty()) ways.push_back(kernels_of(choose_each(parts)));
-    const size_t fastest = bench.fastest(ways, tactics[0]->estimated_us);
-    remember(step->problem, fastest < tactics.size() ? tactics[fastest]->name : std::string(kApart));
+    std::ranges::move(race(*step, parts, bench), std::back_inserter(rivals));
     if (progress) progress("timing kernels", ++done, std::ssize(questions));
   }
+  if (blueprint.has_control_flow) return;
   if (asks_overlap) {
-    std::vector<Kernel> kernels = kernels_of(choose(blueprint).steps);
+    remember(overlap_problem(blueprint), std::string(kOverlapping));
+    rivals.push_back({overlap_problem(blueprint), std::string(kInTurn), std::numeric_limits<double>::infinity()});
+  }
+  challenge(blueprint, std::move(rivals), bench);
+}
+
+std::vector<Tuner::Rival> Tuner::race(const Step& step, std::span<const Step> parts, const TestBench& bench) {
+  constexpr size_t kMostRivals = 4;
+  constexpr double kCloseRatio = 1.15;
+  std::vector<std::string> names;
+  std::vector<std::vector<Kernel>> ways;
+  for (const Tactic* tactic : candidates(step)) {
+    names.push_back(tactic->name);
+    ways.push_back(tactic->write());
+  }
+  if (!parts.empty()) {
+    names.emplace_back(kApart);
+    ways.push_back(kernels_of(choose_each(parts)));
+  }
+  std::multimap<double, std::string> ranking;
+  for (size_t way = 0; const double time : bench.time_each(ways, step.tactics[0].estimated_us))
+    ranking.emplace(time, names[way++]);
+
+  const auto& [best, winner] = *ranking.begin();
+  remember(step.problem, winner);
+  std::vector<Rival> rivals;
+  for (const auto& [time, name] : ranking | std::views::drop(1)) {
+    // To be fused or not matters most, and is hardest to judge alone.
+    const bool is_other_kind = name == kApart || (winner == kApart && rivals.empty());
+    if (time < best * kCloseRatio && (rivals.size() < kMostRivals || is_other_kind))
+      rivals.push_back({step.problem, name, is_other_kind ? best : best / static_cast<double>(rivals.size() + 1)});
+  }
+  return rivals;
+}
+
+void Tuner::challenge(const Blueprint& blueprint, std::vector<Rival> rivals, const TestBench& bench) {
+  constexpr double kMostMs = 2500;
+  const std::vector<const Step*> steps = blueprint.steps_and_fusions();
+  for (Rival& rival : rivals)
+    rival.stake *= std::max<double>(std::ranges::count(steps, rival.problem, &Step::problem), 1);
+  std::ranges::stable_sort(rivals, std::greater(), &Rival::stake);
+
+  std::map<const Tactic*, std::vector<Kernel>> written;
+  const auto prepare = [&](const Choices& choices) {
+    std::vector<Kernel> kernels;
+    for (const Choice& choice : choices.steps) {
+      if (!written.contains(choice.tactic)) written[choice.tactic] = choice.tactic->write();
+      std::ranges::copy(written[choice.tactic], std::back_inserter(kernels));
+    }
     foresee_weights(kernels);
-    const bool pays = bench.time_ms(kernels, 1, true) <= bench.time_ms(kernels, 1, false);
-    remember(overlap_problem(blueprint), std::string(pays ? kOverlapping : kInTurn));
+    return bench.prepare(kernels, choices.overlap);
+  };
+  Choices held = choose(blueprint);
+  Recording holder = prepare(held);
+  const Stopwatch elapsed;
+  for (const Rival& rival : rivals) {
+    if (elapsed.milliseconds() > kMostMs) break;
+    const std::string winner = recall(rival.problem).value_or("");
+    remember(rival.problem, rival.name);
+    // A step that a fusion has replaced changes nothing.
+    if (const Choices choices = choose(blueprint); choices != held) {
+      if (Recording challenger = prepare(choices); bench.beats(challenger, holder)) {
+        held = choices;
+        holder = std::move(challenger);
+        continue;
+      }
+    }
+    remember(rival.problem, winner);
   }
 }
 

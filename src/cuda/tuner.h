@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/program.h"
+#include "cuda/test_bench.h"
 
 namespace hotgraph::cuda {
 
@@ -15,11 +15,15 @@ class Tuner {
   struct Choice {
     const Step* step;
     const Tactic* tactic;
+
+    bool operator==(const Choice&) const = default;
   };
   struct Choices {
     /// In turn, with the fusions that pay in place of their steps.
     std::vector<Choice> steps;
     bool overlap;
+
+    bool operator==(const Choices&) const = default;
   };
 
   /// Times the candidates of each step and fusion that has no winner yet.
@@ -31,6 +35,18 @@ class Tuner {
   void adopt(const plan::Tuning& winners);
 
  private:
+  /// An answer that came close to a problem's winner.
+  struct Rival {
+    std::string problem;
+    std::string name;
+    /// Goes with the time that it might save.
+    double stake;
+  };
+
+  /// Times a step's candidates by themselves, and a fusion's `parts` too, and remembers the winner.
+  std::vector<Rival> race(const Step& step, std::span<const Step> parts, const TestBench& bench);
+  /// Tries each rival in the whole program, where the cache and the neighbouring kernels are as in a call.
+  void challenge(const Blueprint& blueprint, std::vector<Rival> rivals, const TestBench& bench);
   std::vector<Choice> choose_each(std::span<const Step> steps);
   const Tactic* winner(const Step& step);
   const Tactic* recalled(const Step& step);
