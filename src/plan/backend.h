@@ -54,7 +54,7 @@ struct CompileOptions {
   /// Whether to time candidate kernels. Otherwise earlier timings or a cost model choose.
   bool tune = false;
   Progress progress;
-  /// Whether a device that lacks a precision should round as one that has it.
+  /// For measuring accuracy: a device that lacks a precision rounds as one that has it, and a GPU fuses no layers.
   bool simulate_rounding = false;
 };
 

@@ -30,7 +30,7 @@ void check(plan::Backend& backend, const OpCase& op_case, Precision precision) {
     if (!backend.supports(node)) GTEST_SKIP() << backend.description() << " leaves " << node.label() << " to the host";
   }
   const std::vector<Tensor> expected = host::evaluate(example.graph, example.inputs);
-  const auto program = backend.compile(graph, {.simulate_rounding = true});
+  const auto program = backend.compile(graph, {.simulate_rounding = !backend.is_accelerator()});
   const auto execution = program->instantiate();
   const std::vector<Tensor> first = execution->run(example.inputs);
   expect_close(first, expected, precision);

@@ -26,6 +26,17 @@ TEST_F(Tactics, AreRightWhenABlockComputesManyTiles) {
   expect_every_tactic_to_be_right(residual_network(211, Precision::fp16), Precision::fp16);
 }
 
+TEST_F(Tactics, GiveTheSameBitsTenThousandTimes) {
+  for (const Precision precision : {Precision::fp16, Precision::int8}) {
+    const auto [graph, inputs] = residual_network(9, precision);
+    const auto backend = make_backend(0);
+    const auto program = backend->compile(graph, {.tune = true});
+    const auto execution = program->instantiate();
+    const std::vector<Tensor> first = execution->run(inputs);
+    for (int replay = 0; replay < 10000; ++replay) ASSERT_TRUE(execution->run(inputs) == first) << replay;
+  }
+}
+
 TEST_F(Tactics, SayWhenFloat16Overflows) {
   auto [graph, inputs] = residual_network(1, Precision::fp16);
   const auto backend = make_backend(0);
