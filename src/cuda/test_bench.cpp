@@ -4,8 +4,7 @@
 
 namespace hotgraph::cuda {
 
-TestBench::TestBench(Gpu& gpu, const Library& library, const Weights& weights, size_t tensor_bytes,
-                     size_t workspace_bytes)
+TestBench::TestBench(Gpu& gpu, Library& library, const Weights& weights, size_t tensor_bytes, size_t workspace_bytes)
     : target_(gpu.target()),
       library_(library),
       memory_(gpu, tensor_bytes + workspace_bytes),
@@ -18,6 +17,8 @@ TestBench::TestBench(Gpu& gpu, const Library& library, const Weights& weights, s
 }
 
 Recording TestBench::prepare(std::span<const Kernel> kernels, bool overlap, int repeats) const {
+  // A step may have been handed a winner that was none of its own candidates.
+  library_.load(kernels, {});
   std::vector<Launch> launches;
   for (const Kernel& kernel : kernels) launches.emplace_back(kernel, library_, target_, addresses_);
   for (size_t index = 0; launches.size() < repeats * kernels.size(); ++index)

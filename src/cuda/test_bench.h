@@ -7,7 +7,7 @@ namespace hotgraph::cuda {
 /// Runs kernels on memory of its own, to time them.
 class TestBench {
  public:
-  TestBench(Gpu& gpu, const Library& library, const Weights& weights, size_t tensor_bytes, size_t workspace_bytes);
+  TestBench(Gpu& gpu, Library& library, const Weights& weights, size_t tensor_bytes, size_t workspace_bytes);
 
   Recording prepare(std::span<const Kernel> kernels, bool overlap, int repeats = 1) const;
   /// The least milliseconds of each of several ways to do the same work, of about `estimated_us`, by itself.
@@ -17,7 +17,7 @@ class TestBench {
 
  private:
   Target target_;
-  const Library& library_;
+  Library& library_;
   Allocation memory_;
   /// On the GPU, since made-up data overflows all the time, and each write to the host would be timed.
   Allocation alarm_;

@@ -99,7 +99,9 @@ void Tuner::tune(const Blueprint& blueprint, const Weights& weights, const Progr
 
   library_.load(kernels_of(needed), progress);
   size_t workspace_bytes = 0;
-  for (const Choice& choice : needed) workspace_bytes = std::max(workspace_bytes, choice.tactic->workspace_bytes);
+  for (const Step* step : blueprint.steps_and_fusions()) {
+    for (const Tactic& tactic : step->tactics) workspace_bytes = std::max(workspace_bytes, tactic.workspace_bytes);
+  }
   const TestBench bench(gpu_, library_, weights, blueprint.tensor_bytes, workspace_bytes);
   std::vector<Rival> rivals;
   for (int64_t done = 0; const auto& [step, parts] : questions) {

@@ -65,6 +65,34 @@ TEST(Fusions, DoNotPoolBeforeAFunctionThatFalls) {
   EXPECT_EQ(fusions_with_factor(-2), 0);
 }
 
+TEST(Fusions, DoNotRunAShortcutBeforeALayerThatItReads) {
+  for (const bool through_concat : {false, true}) {
+    cases::Example example;
+    cases::Draft d(example);
+    const auto conv = [&](ir::Value* x) {
+      return d.add(ir::Conv{ir::Window::dense(2)}, {x, d.weights({1, 1, x->dims()[3], 32})});
+    };
+    ir::Value* x = conv(d.input({2, 16, 16, 320}));
+    ir::Value* first = conv(x);
+    ir::Value* shortcut =
+        through_concat ? conv(d.add(ir::Concat{3}, {first, x})) : d.apply(ir::Formula::mul, {conv(x), first});
+    example.graph.set_outputs({d.apply(ir::Formula::add, {shortcut, conv(first)})});
+    passes::lower_precision(example.graph, Precision::fp16);
+
+    std::set<const ir::Node*> done;
+    for (const Blueprint blueprint = draft(example.graph, kHopper); const Step& step : blueprint.steps) {
+      for (const ir::Node* node : step.groups[0].nodes) {
+        for (const ir::Value* input : node->inputs()) {
+          const ir::Node* maker = input->producer();
+          if (maker && maker->as<ir::Concat>()) maker = maker->input(0)->producer();
+          EXPECT_TRUE(!maker || maker->inputs().empty() || done.contains(maker)) << through_concat;
+        }
+        done.insert(node);
+      }
+    }
+  }
+}
+
 TEST(Fusions, LeaveOnlyANestedConcatenationToCopy) {
   for (const cases::OpCase& op_case : cases::run_cases()) {
     if (op_case.name.find("concat") == std::string::npos) continue;

@@ -15,7 +15,10 @@ namespace hotgraph::cuda {
 namespace {
 
 bool only_concatenates(const plan::Group& group) {
-  return group.head().as<ir::Concat>() && group.nodes.size() == 1 && group.outputs == group.head().outputs();
+  // One kernel might have to store them all, and each takes some of its parameters.
+  constexpr size_t kMostParts = 16;
+  return group.head().as<ir::Concat>() && group.head().inputs().size() <= kMostParts && group.nodes.size() == 1 &&
+         group.outputs == group.head().outputs();
 }
 
 /// Whether its kernel leaves all storing to the epilogue.

@@ -35,6 +35,7 @@ class Bundler {
       const auto place =
           std::ranges::find_if(run, [&](const plan::Group* member) { return can_run_at(run, places_[member]); });
       const auto layers = std::span(run).subspan(pattern.starts_with_operand ? 1 : 0);
+      if (pattern.starts_with_operand && reads_any(*run[0], layers)) continue;
       if ((pattern.follows_any_reader || is_straight(layers)) && place != run.end())
         return take(run, places_[*place], pattern.lower);
     }
@@ -55,6 +56,13 @@ class Bundler {
                                   std::ranges::count(found, reader) == 0;
                          });
     return found;
+  }
+
+  bool reads_any(const plan::Group& group, std::span<const plan::Group* const> others) {
+    return std::ranges::any_of(group.inputs, [&](const ir::Value* input) {
+      const Run& writers = writers_[plan::storage_of(input).root];
+      return std::ranges::find_first_of(writers, others) != writers.end();
+    });
   }
 
   bool is_straight(std::span<const plan::Group* const> run) {

@@ -35,7 +35,7 @@ using Runs = std::vector<std::vector<const plan::Group*>>;
 struct Pattern {
   Runs (*match)(const plan::Group& first, const Followers& followers, const Target& target);
   FusedLowering lower;
-  /// Whether the run's first group makes an operand for a later one's epilogue.
+  /// Whether the run's first group makes an operand for a later one's epilogue, from nothing that the run makes.
   bool starts_with_operand = false;
   /// Its followers may read a result through reshapes, and as any operand. It sees to the rest itself.
   bool follows_any_reader = false;

@@ -285,7 +285,7 @@ Runs match_shortcut_chain(const plan::Group& group, const Followers& followers, 
   const plan::Group* middle = followers.holding(residual->users()[0]);
   if (!middle || middle->head().output()->dims() != residual->dims()) return {};
   const plan::Group* first = followers.holding(middle->head().input(0)->producer());
-  if (!first || first == &group || first == followers.holding(image->producer())) return {};
+  if (!first || first == &group) return {};
 
   Runs runs = chains_from(*first, shortcut, followers, target);
   std::erase_if(runs, [&](const auto& run) { return run[1] != middle; });
