@@ -27,6 +27,14 @@ std::vector<Kernel> staple_kernels(const Blueprint& blueprint) {
   return kernels;
 }
 
+/// Leaves each step only its staples, if it has any.
+void keep_staples(Blueprint& blueprint) {
+  for (Step& step : blueprint.steps) {
+    if (std::ranges::any_of(step.tactics, &Tactic::is_staple))
+      std::erase_if(step.tactics, std::not_fn(&Tactic::is_staple));
+  }
+}
+
 /// What the driver takes for loaded kernels, for graphs and for the unused ends of pages.
 constexpr size_t kDriverBytes = 16 << 20;
 
@@ -82,9 +90,11 @@ class Backend final : public plan::Backend {
 
   std::unique_ptr<plan::Program> compile(const ir::Graph& graph, const plan::CompileOptions& options) override {
     const Gpu::Scope scope(gpu_);
-    // A search for precisions would compile each fusion for every mix of them that it tries.
-    Blueprint blueprint = draft(graph, gpu_.target(), !options.simulate_rounding);
+    // A build measures many graphs a few times each, so for those it is the compiling that must be quick.
+    const bool is_trial = options.simulate_rounding;
+    Blueprint blueprint = draft(graph, gpu_.target(), !is_trial);
     fit(blueprint, gpu_.capacity());
+    if (is_trial) keep_staples(blueprint);
     auto program = std::make_unique<Program>(gpu_, library_);
     program->inputs = blueprint.inputs;
     program->outputs = blueprint.outputs;
@@ -109,7 +119,7 @@ class Backend final : public plan::Backend {
     }
     foresee_weights(program->kernels);
     // Compiling the staples now, beside the others, lets any later shape start at once.
-    std::vector<Kernel> kernels = staple_kernels(blueprint);
+    std::vector<Kernel> kernels = is_trial ? std::vector<Kernel>() : staple_kernels(blueprint);
     kernels.insert(kernels.end(), program->kernels.begin(), program->kernels.end());
     library_.load(kernels, options.progress);
     return program;

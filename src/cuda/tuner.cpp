@@ -31,6 +31,17 @@ double estimate_us(std::span<const Tuner::Choice> choices) {
   return total;
 }
 
+/// Whether the cost model knows all of a fusion's parts, and puts them well ahead of it.
+bool is_hopeless(const Step& fusion, std::span<const Step> parts) {
+  constexpr double kRatio = 1.3;
+  double apart = 0;
+  for (const Step& part : parts) {
+    if (part.tactics[0].estimated_us == 0) return false;
+    apart += part.tactics[0].estimated_us;
+  }
+  return fusion.tactics[0].estimated_us > kRatio * apart;
+}
+
 std::vector<Kernel> kernels_of(std::span<const Tuner::Choice> choices) {
   std::vector<Kernel> kernels;
   for (const Tuner::Choice& choice : choices) std::ranges::move(choice.tactic->write(), std::back_inserter(kernels));
@@ -66,13 +77,13 @@ Tuner::Tuner(Gpu& gpu, Library& library, DiskCache cache)
 
 std::vector<const Tactic*> candidates(const Step& step) {
   // Compiling a variant takes far longer than timing a tactic.
-  constexpr size_t kMostVariants = 6;
+  const size_t most_variants = step.groups.size() > 1 ? 4 : 5;
   constexpr int kMostOfEach = 5;
   std::map<std::string_view, int> counts;
   std::vector<const Tactic*> found;
   for (const Tactic& tactic : step.tactics) {
     if (tactic.estimated_us > step.tactics[0].estimated_us * kHopelessRatio) break;
-    if ((counts.size() < kMostVariants || counts.contains(tactic.variant)) && ++counts[tactic.variant] <= kMostOfEach)
+    if ((counts.size() < most_variants || counts.contains(tactic.variant)) && ++counts[tactic.variant] <= kMostOfEach)
       found.push_back(&tactic);
   }
   return found;
@@ -86,6 +97,7 @@ void Tuner::tune(const Blueprint& blueprint, const Weights& weights, const Progr
   const auto ask = [&](const Step& step, std::span<const Step> parts) {
     if (const Tactic* known = parts.empty() ? winner(step) : recalled(step)) return needed.push_back({&step, known});
     if (recall(step.problem) == kApart) return;
+    if (!parts.empty() && is_hopeless(step, parts)) return remember(step.problem, std::string(kApart));
     // Steps with one problem share a winner, but not always its code.
     if (seen.insert(step.problem).second) questions.emplace_back(&step, parts);
     for (const Tactic* tactic : candidates(step)) needed.push_back({&step, tactic});
@@ -146,7 +158,7 @@ std::vector<Tuner::Rival> Tuner::race(const Step& step, std::span<const Step> pa
 }
 
 void Tuner::challenge(const Blueprint& blueprint, std::vector<Rival> rivals, const TestBench& bench) {
-  constexpr double kMostMs = 2500;
+  constexpr double kMostMs = 1500;
   const std::vector<const Step*> steps = blueprint.steps_and_fusions();
   for (Rival& rival : rivals)
     rival.stake *= std::max<double>(std::ranges::count(steps, rival.problem, &Step::problem), 1);
