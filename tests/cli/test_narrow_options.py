@@ -52,7 +52,7 @@ def test_no_engine_is_written_if_there_is_no_calibration_to_save(hotgraph):
 
 def test_every_report_has_the_engines_accuracy(hotgraph):
     built = hotgraph.json(*BUILD, "--precision", "fp16", "--calibrate", "in.npz", "--max-error", "none")
-    assert set(built["accuracy"]) == {"error", "max_error", "method", "raised", "work"}
+    assert set(built["accuracy"]) == {"error", "max_error", "method", "raised", "compact", "work"}
     assert (built["precision"], built["accuracy"]["max_error"]) == ("fp16", None)
     for words in [
         ("run", "--inputs", "in.npz", "--save", "out.npz"),
