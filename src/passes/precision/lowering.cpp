@@ -121,11 +121,13 @@ bool Lowering::has_compact_weights(const ir::Node& node, Precision precision) co
 }
 
 ir::Value* Lowering::add_compact_layer(ir::Builder& builder, const ir::Node& layer, ir::Value* x) {
-  if (!compact_weights_.contains(&layer))
-    compact_weights_[&layer] = quantize_weights(layer, std::vector<float>(channels_of(layer.input(0)), 1), {});
-  const auto& [weights, scales, shifts] = compact_weights_[&layer];
-  ir::Value* sums = builder.add(layer.as<ir::Conv>() ? layer.op() : ir::MatMul{}, {x, builder.constant(weights)});
-  return builder.apply(ir::Formula::mul, {sums, builder.constant(Tensor::of({std::ssize(scales)}, scales))});
+  if (!compact_weights_.contains(&layer)) {
+    const std::vector<float> steps(channels_of(layer.input(0)), 1);
+    compact_weights_[&layer] = quantize_weights(layer, steps, quantizer_.means_of(layer.input(0)));
+  }
+  const IntegerWeights& rounded = compact_weights_[&layer];
+  ir::Value* sums = builder.add(layer.as<ir::Conv>() ? layer.op() : ir::MatMul{}, {x, builder.constant(rounded.weights)});
+  return add_rescaling(builder, sums, rounded);
 }
 
 Tensor Lowering::rounded(const Tensor& weights, Precision precision) {

@@ -48,6 +48,16 @@ ir::Value* as_floats(ir::Builder& builder, ir::Value* integers) {
 
 }  // namespace
 
+ir::Value* add_rescaling(ir::Builder& builder, ir::Value* sums, const IntegerWeights& weights) {
+  ir::Value* scaled = builder.apply(Formula::mul, {sums, per_channel(builder, weights.scales)});
+  return builder.apply(Formula::add, {scaled, per_channel(builder, weights.shifts)});
+}
+
+std::span<const float> Quantizer::means_of(const ir::Value* value) const {
+  const Range* range = values_.names().contains(value) ? range_of(value) : nullptr;
+  return range ? range->means : std::span<const float>();
+}
+
 bool Quantizer::takes(const ir::Node& layer) const {
   return EightBitValues::suits(layer) && values_.names().contains(layer.input(0)) && !steps_of(layer.input(0)).empty();
 }
@@ -59,17 +69,13 @@ const ir::Node* Quantizer::layer_joined_at(const ir::Node& node) const {
 
 ir::Value* Quantizer::add_layer(Copy& copy, const ir::Node& layer) {
   const ir::Value* x = layer.input(0);
-  if (!weights_.contains(&layer)) {
-    const Range* range = range_of(x);
-    weights_[&layer] = quantize_weights(layer, steps_of(x), range ? range->means : std::vector<float>());
-  }
-  const auto& [weights, scales, shifts] = weights_[&layer];
+  if (!weights_.contains(&layer)) weights_[&layer] = quantize_weights(layer, steps_of(x), means_of(x));
+  const IntegerWeights& rounded = weights_[&layer];
   ir::Builder& builder = copy.builder;
   ir::Value* integers = integers_of(copy, x);
   ir::Value* sums =
-      builder.add(layer.as<ir::Conv>() ? layer.op() : ir::MatMul{}, {integers, builder.constant(weights)});
-  ir::Value* scaled = builder.apply(Formula::mul, {as_floats(builder, sums), per_channel(builder, scales)});
-  return builder.apply(Formula::add, {scaled, per_channel(builder, shifts)});
+      builder.add(layer.as<ir::Conv>() ? layer.op() : ir::MatMul{}, {integers, builder.constant(rounded.weights)});
+  return add_rescaling(builder, as_floats(builder, sums), rounded);
 }
 
 // The sum is taken in the skip's steps, so that its integers are added as they are.

@@ -25,6 +25,8 @@ class Quantizer {
   bool takes(const ir::Node& layer) const;
   /// The layer that a residual add waits for, if its other operand has a range.
   const ir::Node* layer_joined_at(const ir::Node& node) const;
+  /// Of each channel of a layer's operand. Empty if it has no range.
+  std::span<const float> means_of(const ir::Value* value) const;
 
   ir::Value* add_layer(Copy& copy, const ir::Node& layer);
   ir::Value* add_join(Copy& copy, const ir::Node& node) const;
@@ -41,6 +43,9 @@ class Quantizer {
   Ranges ranges_;
   std::unordered_map<const ir::Node*, IntegerWeights> weights_;
 };
+
+/// Makes a layer's result from its sums with these weights, as floats.
+ir::Value* add_rescaling(ir::Builder& builder, ir::Value* sums, const IntegerWeights& weights);
 
 /// Folds the multiplications that quantizing has added into one another.
 void merge_scales(ir::Graph& graph);
