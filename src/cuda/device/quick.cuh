@@ -5,6 +5,12 @@
 
 namespace hotgraph::cuda {
 
+/// Far finer than the 11 bits of a float16.
+HOTGRAPH_INLINE float rough_exp2(float x) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
 /// A float whose quotients and special functions come from the GPU's approximations. Any formula takes it as its type.
 struct Quick {
   float value;
@@ -25,25 +31,28 @@ struct Quick {
 namespace hotgraph::formula {
 
 template <>
-HOTGRAPH_INLINE cuda::Quick minimum(cuda::Quick a, cuda::Quick b) {
-  return minimum(a.value, b.value);
-}
-
-template <>
 HOTGRAPH_INLINE cuda::Quick exp(cuda::Quick x) {
   constexpr float kLog2OfE = 1.44269504F;
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x.value) : "f"(x.value * kLog2OfE));
-  return x;
+  return cuda::rough_exp2(x.value * kLog2OfE);
 }
 
-/// Abramowitz and Stegun's 7.1.26, which is within 1.5e-7.
+/// The polynomial is a fit to the binary logarithm of the normal distribution's tail, so this takes one special
+/// function where erfc takes two. It is within 5e-7.
 template <>
-HOTGRAPH_INLINE cuda::Quick erfc(cuda::Quick x) {
-  const cuda::Quick t = cuda::Quick(1) / (1 + 0.3275911F * fabsf(x.value));
-  const cuda::Quick tail =
-      ((((t * 1.061405429F + -1.453152027F) * t + 1.421413741F) * t + -0.284496736F) * t + 0.254829592F) * t *
-      exp(-x * x);
-  return x.value < 0 ? 2 - tail.value : tail.value;
+HOTGRAPH_INLINE cuda::Quick gelu(cuda::Quick x) {
+  constexpr float kCoefficients[] = {0.0071019266F, -0.051875875F, -0.45993229F, -1.1508201F, -1.0000319F};
+  const float size = fminf(fabsf(x.value), 10);
+  float logarithm = -0.00047556346F;
+#pragma unroll
+  for (const float coefficient : kCoefficients) logarithm = logarithm * size + coefficient;
+  return relu(x.value) - size * cuda::rough_exp2(logarithm);
+}
+
+/// The same fraction as the host's, but an infinite denominator does no harm, which saves two instructions.
+template <>
+HOTGRAPH_INLINE cuda::Quick mish(cuda::Quick x) {
+  const cuda::Quick power = exp(x);
+  return x * (cuda::Quick(-2) / (power * (power + 2) + 2) + 1);
 }
 
 }  // namespace hotgraph::formula

@@ -9,12 +9,6 @@
 
 namespace hotgraph::cuda {
 
-/// Far finer than the 11 bits that a weight is rounded to.
-HOTGRAPH_INLINE float rough_exp2(float x) {
-  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
-  return x;
-}
-
 template <class T, AttentionLayout kLayout, class Bias>
 class TensorAttention {
  public:
