@@ -45,6 +45,8 @@ struct Accuracy {
   struct Layer {
     std::string name;
     Precision precision;
+    /// Whether it has FP16 weights although the engine is compact.
+    bool is_spared = false;
   };
 
   /// Nothing if it was not measured, and then `method` says why.

@@ -33,11 +33,13 @@ std::vector<double> work_of(const ir::Graph& graph, std::span<const Sample> samp
   return shares(sized, passes::multiply_adds);
 }
 
+std::vector<double> sizes_of(const ir::Graph& graph) { return shares(graph, weight_count); }
+
 std::vector<double> costs_of(const ir::Graph& graph, std::span<const Sample> samples) {
   std::vector<double> costs = work_of(graph, samples);
   // Even a small layer costs something, since its operands are then wider.
   const double overhead = 0.25 / static_cast<double>(costs.size());
-  for (size_t layer = 0; const double share : shares(graph, weight_count)) costs[layer++] += share / 4 + overhead;
+  for (size_t layer = 0; const double share : sizes_of(graph)) costs[layer++] += share / 4 + overhead;
   return costs;
 }
 

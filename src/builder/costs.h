@@ -8,6 +8,9 @@ namespace hotgraph::builder {
 /// The share of the multiply-adds.
 std::vector<double> work_of(const ir::Graph& graph, std::span<const Sample> samples);
 
+/// The share of the layers' weights.
+std::vector<double> sizes_of(const ir::Graph& graph);
+
 /// How much slower and larger the engine gets if that layer is raised, in no unit.
 std::vector<double> costs_of(const ir::Graph& graph, std::span<const Sample> samples);
 

@@ -11,12 +11,13 @@ namespace {
 /// inputs that it will get, and the first to overflow is the one blamed. Runs of harmless layers cost one trial.
 class Survey {
  public:
-  Survey(const Mix& narrow, const Mix& wide, std::span<const size_t> layers, double bound, Gauge& gauge, const Rig& rig)
+  Survey(const Mix& narrow, passes::Choices wide, std::span<const size_t> layers, double bound, Gauge& gauge,
+         const Rig& rig)
       : narrow_(narrow.choices),
         gauge_(gauge),
         rig_(rig),
         layers_(layers),
-        choices_(wide.choices),
+        choices_(std::move(wide)),
         reading_(gauge.glance(choices_)) {
     Reading all = gauge.glance(narrow_);
     const double scale = deviation(all, reading_).error / narrow.error;
@@ -78,15 +79,20 @@ class Survey {
 
 }  // namespace
 
-Mix raise_layers(const Mix& narrow, const Mix& wide, double bound, std::span<const double> costs, Gauge& gauge,
-                 const Rig& rig) {
+std::vector<size_t> rank_layers(const Mix& narrow, const passes::Choices& wide, double bound,
+                                std::span<const double> costs, Gauge& gauge, const Rig& rig) {
   std::vector<size_t> layers;
   for (size_t layer = 0; layer < costs.size(); ++layer) {
-    if (narrow.choices[layer] != wide.choices[layer]) layers.push_back(layer);
+    if (narrow.choices[layer] != wide[layer]) layers.push_back(layer);
   }
   const std::map<size_t, double> harms = Survey(narrow, wide, layers, bound, gauge, rig).harms();
   std::ranges::stable_sort(layers, std::greater(), [&](size_t layer) { return harms.at(layer) / costs[layer]; });
+  return layers;
+}
 
+Mix raise_layers(const Mix& narrow, const Mix& wide, double bound, std::span<const double> costs, Gauge& gauge,
+                 const Rig& rig) {
+  const std::vector<size_t> layers = rank_layers(narrow, wide.choices, bound, costs, gauge, rig);
   size_t too_few = 0;
   size_t enough = layers.size();
   Mix best = wide;

@@ -12,8 +12,12 @@ struct Mix {
   std::vector<size_t> raised;
 };
 
-/// Raises layers of `narrow`, which misses the bound, to what they are in `wide`, which meets it, until it does too.
-/// It starts with those that do the most harm for what it costs to raise them.
+/// The layers in which `narrow`, which misses the bound, differs from `wide`. Those that do the most harm for what it
+/// costs to raise them come first.
+std::vector<size_t> rank_layers(const Mix& narrow, const passes::Choices& wide, double bound,
+                                std::span<const double> costs, Gauge& gauge, const Rig& rig);
+
+/// Raises them in that order to what they are in `wide`, which meets the bound, until `narrow` does too.
 Mix raise_layers(const Mix& narrow, const Mix& wide, double bound, std::span<const double> costs, Gauge& gauge,
                  const Rig& rig);
 

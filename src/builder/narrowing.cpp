@@ -6,6 +6,7 @@
 #include "base/enum.h"
 #include "base/error.h"
 #include "builder/calibrator.h"
+#include "builder/compactor.h"
 #include "builder/costs.h"
 #include "builder/mixing.h"
 #include "passes/precision/layers.h"
@@ -17,10 +18,6 @@ namespace {
 /// docs/precision.md has the evidence.
 constexpr double kDefaultFloatError = 0.02;
 constexpr double kDefaultIntegerError = 0.05;
-/// Of the FP32 weights. The rest of the file takes it to no more than 30%.
-constexpr double kLargestIntegerEngine = 0.29;
-/// If 8-bit weights alone caused more, nearly every layer would have to be raised to make up for them.
-constexpr double kWeightsShareOfError = 0.8;
 
 class Narrowing {
  public:
@@ -43,16 +40,21 @@ class Narrowing {
       accuracy_.method = "there is no bound";
     } else if (calibration_ && !options_.samples) {
       raise_as_saved(mix);
-      lowering.set_compact(accuracy_.is_compact);
+      lowering.set_compact(calibration_->accuracy.is_compact);
     } else if (auto gauge = make_gauge(lowering)) {
       mix = meet_bound(std::move(mix), lowering, *gauge);
-      if (precision_ == Precision::int8) mix = keep_small(std::move(mix), lowering, *gauge);
+      if (precision_ == Precision::int8 && !mix.raised.empty()) {
+        const Compactor compactor(signature_.graph, lowering, *gauge, rig_, accuracy_.max_error);
+        mix = compactor.keep_small(std::move(mix), costs_of(signature_.graph, samples_));
+      }
       accuracy_.error = mix.error;
     }
-    for (const size_t layer : mix.raised) accuracy_.raised.push_back({names_[layer], mix.choices[layer]});
+    accuracy_.is_compact = lowering.is_compact();
+    for (const size_t layer : mix.raised)
+      accuracy_.raised.push_back({names_[layer], mix.choices[layer].precision, mix.choices[layer].is_spared});
     if (accuracy_.work.empty()) {
       for (size_t layer = 0; const double share : work_of(signature_.graph, samples_))
-        accuracy_.work[mix.choices[layer++]] += share;
+        accuracy_.work[mix.choices[layer++].precision] += share;
     }
     if (calibration_) calibration_->accuracy = accuracy_;
     ir::Graph lowered = lowering.lower(mix.choices);
@@ -88,7 +90,7 @@ class Narrowing {
   }
 
   void expect_ranges(const passes::Choices& choices) const {
-    require(calibration_ || std::ranges::count(choices, Precision::int8) > 0,
+    require(calibration_ || count_in(Precision::int8, choices) > 0,
             "int8 needs to know the range of each layer's inputs, and this model was not trained with them; pass "
             "typical inputs with --calibrate DATA, or a saved calibration with --calibration FILE");
   }
@@ -99,16 +101,15 @@ class Narrowing {
             "the calibration was not shown to keep the error within {}; pass samples with --calibrate DATA as well",
             accuracy_.max_error);
     expect_same_part();
-    for (const auto& [name, precision] : saved.raised) {
+    for (const auto& [name, precision, is_spared] : saved.raised) {
       const size_t layer = std::ranges::find(names_, name) - names_.begin();
       require(layer < names_.size(), "the calibration is of another model: this one has no layer '{}'", name);
-      mix.choices[layer] = precision;
+      mix.choices[layer] = {precision, is_spared};
       mix.raised.push_back(layer);
     }
     accuracy_.max_error = options_.max_error.value_or(saved.max_error);
     accuracy_.error = saved.error;
     accuracy_.method = saved.method;
-    accuracy_.is_compact = saved.is_compact;
     accuracy_.work = saved.work;
   }
 
@@ -151,11 +152,11 @@ class Narrowing {
     const Deviation first = gauge.measure(narrowest.choices);
     narrowest.error = first.error;
     if (first.error <= accuracy_.max_error) return narrowest;
-    if (std::ranges::count(narrowest.choices, Precision::fp32) == std::ssize(names_)) {
+    if (count_in(Precision::fp32, narrowest.choices) == std::ssize(names_)) {
       fail("the error cannot be kept within {}: with every layer in fp32, {} is still off by {:.2g}",
            accuracy_.max_error, gauge.layer_before(first.probe).label(), first.error);
     }
-    const bool is_integer = std::ranges::count(narrowest.choices, Precision::int8) > 0;
+    const bool is_integer = count_in(Precision::int8, narrowest.choices) > 0;
     const Mix wide = meet_bound({lowering.narrowest(is_integer ? Precision::fp16 : Precision::fp32)}, lowering, gauge);
     for (const size_t layer : wide.raised) narrowest.choices[layer] = wide.choices[layer];
     if (!wide.raised.empty()) {
@@ -163,27 +164,6 @@ class Narrowing {
       if (narrowest.error <= accuracy_.max_error) return narrowest;
     }
     return raise_layers(narrowest, wide, accuracy_.max_error, costs_of(signature_.graph, samples_), gauge, rig_);
-  }
-
-  /// If raised layers make an INT8 engine large, they get their 8-bit weights back where the bound leaves room for it.
-  Mix keep_small(Mix mix, passes::Lowering& lowering, Gauge& gauge) {
-    if (mix.raised.empty()) return mix;
-    const auto size_ratio = [&] {
-      return constant_bytes(lowering.lower(mix.choices)) / constant_bytes(signature_.graph);
-    };
-    const double plain = size_ratio();
-    if (plain <= kLargestIntegerEngine) return mix;
-
-    lowering.set_compact(true);
-    Mix wide{mix.choices};
-    std::ranges::replace(wide.choices, Precision::int8, Precision::fp16);
-    accuracy_.is_compact = size_ratio() < plain && (wide.error = gauge.measure(wide.choices).error) <=
-                                                       kWeightsShareOfError * accuracy_.max_error;
-    lowering.set_compact(accuracy_.is_compact);
-    if (!accuracy_.is_compact) return mix;
-    mix.error = gauge.measure(mix.choices).error;
-    if (mix.error <= accuracy_.max_error) return mix;
-    return raise_layers(mix, wide, accuracy_.max_error, costs_of(signature_.graph, samples_), gauge, rig_);
   }
 
   ir::Signature& signature_;

@@ -12,10 +12,11 @@ void store(const Accuracy& accuracy, stored::Accuracy& message) {
   message.set_max_error(accuracy.max_error);
   message.set_method(accuracy.method);
   message.set_is_compact(accuracy.is_compact);
-  for (const auto& [name, precision] : accuracy.raised) {
-    stored::Entry& entry = *message.add_raised();
-    entry.set_key(name);
-    entry.set_value(name_of(precision));
+  for (const auto& [name, precision, is_spared] : accuracy.raised) {
+    stored::Accuracy::Layer& layer = *message.add_raised();
+    layer.set_name(name);
+    layer.set_precision(name_of(precision));
+    layer.set_is_spared(is_spared);
   }
   for (const auto& [precision, share] : accuracy.work) {
     stored::Accuracy::Work& work = *message.add_work();
@@ -27,8 +28,8 @@ void store(const Accuracy& accuracy, stored::Accuracy& message) {
 Accuracy restore(const stored::Accuracy& message) {
   Accuracy accuracy{.max_error = message.max_error(), .method = message.method(), .is_compact = message.is_compact()};
   if (message.has_error()) accuracy.error = message.error();
-  for (const auto& entry : message.raised())
-    accuracy.raised.push_back({entry.key(), enum_named<Precision>(entry.value())});
+  for (const auto& layer : message.raised())
+    accuracy.raised.push_back({layer.name(), enum_named<Precision>(layer.precision()), layer.is_spared()});
   for (const auto& work : message.work()) accuracy.work[enum_named<Precision>(work.precision())] = work.share();
   return accuracy;
 }

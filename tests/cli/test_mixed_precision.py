@@ -57,13 +57,16 @@ def test_int8_raises_the_layer_that_loses_most(hotgraph):
     assert "fragile" in hotgraph.succeeds("inspect", "m.hotgraph")
 
 
-def fragile_network(width):
-    """Its second layer reads a small signal on a few large offsets, which leave no steps for it."""
-    net = Network(-1, width)
+def fragile_layer(net, x, width, name):
+    """It reads a small signal on a few large offsets, which leave no steps for it."""
     offsets = np.float32(np.arange(width) < 2) * 4000
     weights = net.weights(width, width) * np.float32(offsets == 0)[:, None]
-    x = net.op("MatMul", net.op("AddV2", net.dense("x", width, width, "first"), offsets), weights, name="fragile")
-    net.op("Identity", x, name="y")
+    return net.op("MatMul", net.op("AddV2", x, offsets), weights, name=name)
+
+
+def fragile_network(width):
+    net = Network(-1, width)
+    net.op("Identity", fragile_layer(net, net.dense("x", width, width, "first"), width, "fragile"), name="y")
     return net
 
 
@@ -80,6 +83,31 @@ def test_a_large_raised_layer_keeps_its_8_bit_weights(hotgraph):
 
     hotgraph.succeeds("build", model, "-o", "again.hotgraph", "--precision", "int8", "--calibration", "m.hotgraph")
     np.testing.assert_array_equal(hotgraph.run("again.hotgraph", inputs="samples.npy")["y"], found)
+
+
+def test_a_layer_whose_weights_round_badly_is_spared(hotgraph):
+    width, depth = 192, 12
+    net = Network(-1, width)
+    # The one huge row of weights meets zeros, but it leaves the others few steps.
+    weights = net.weights(width, width)
+    weights[0] = 40
+    x = net.op("MatMul", net.op("Relu", "x"), weights, name="lopsided")
+    for index in range(depth - 1):
+        x = fragile_layer(net, x, width, f"fragile{index}")
+    net.op("Identity", x, name="y")
+    model = net.save()
+    samples = rows(400, width)
+    samples[:, 0] = -1
+    np.save("samples.npy", samples)
+
+    accuracy = accuracy_of(hotgraph, model, "int8", "--calibrate", "samples.npy", "--ranges", "minmax")
+    assert accuracy["compact"]
+    assert accuracy["error"] <= 0.05
+    assert "lopsided" in raised(accuracy)
+    assert Path("m.hotgraph").stat().st_size < 0.32 * depth * width * width * 4
+    hotgraph.succeeds("build", model, "-o", "again.hotgraph", "--precision", "int8", "--calibration", "m.hotgraph")
+    found, again = (hotgraph.run(name, inputs="samples.npy")["y"] for name in ("m.hotgraph", "again.hotgraph"))
+    np.testing.assert_array_equal(again, found)
 
 
 def test_a_tight_bound_matters_more_than_size(hotgraph):

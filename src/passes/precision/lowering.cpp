@@ -27,12 +27,22 @@ bool fit_in(const Tensor& weights, Precision precision) { return precision != Pr
 
 }  // namespace
 
+int64_t count_in(Precision precision, const Choices& choices) {
+  return std::ranges::count(choices, precision, &Choice::precision);
+}
+
+bool can_be_compact(const ir::Node& layer) {
+  // Small layers, such as depthwise ones, save little and are often the ones whose weights round worst.
+  constexpr int64_t kLeastWeights = 1 << 15;
+  return EightBitValues::suits(layer) && element_count(layer.input(1)->dims()) >= kLeastWeights;
+}
+
 Lowering::Lowering(const ir::Graph& graph, Ranges ranges)
     : graph_(graph), is_calibrated_(!ranges.empty()), quantizer_(graph, std::move(ranges)) {}
 
 Choices Lowering::narrowest(Precision precision) {
   Choices choices;
-  for (const ir::Node* layer : layers_of(graph_)) choices.push_back(narrowest_for(*layer, precision));
+  for (const ir::Node* layer : layers_of(graph_)) choices.push_back({narrowest_for(*layer, precision)});
   return choices;
 }
 
@@ -53,15 +63,20 @@ ir::Graph Lowering::lower_for_trial(const Choices& choices) {
 }
 
 ir::Graph Lowering::lower(const Choices& choices, int64_t most_rounded) {
-  Marks marks;
-  for (const ir::Node* layer : layers_of(graph_)) marks.emplace(layer, choices.at(marks.size()));
-  ir::Graph lowered = lower(graph_, marks, most_rounded);
-  if (std::ranges::count(choices, Precision::int8) > 0) merge_scales(lowered);
+  Order order{.most_rounded = most_rounded};
+  for (const ir::Node* layer : layers_of(graph_)) {
+    const Choice& choice = choices.at(order.marks.size());
+    order.marks[layer] = choice.precision;
+    if (is_compact_ && choice == Choice{Precision::fp16} && can_be_compact(*layer)) order.compact.insert(layer);
+  }
+  ir::Graph lowered = lower(graph_, order);
+  if (is_compact_ || count_in(Precision::int8, choices) > 0) merge_scales(lowered);
   ir::verify(lowered);
   return lowered;
 }
 
-ir::Graph Lowering::lower(const ir::Graph& graph, Marks& marks, int64_t most_rounded) {
+ir::Graph Lowering::lower(const ir::Graph& graph, Order& order) {
+  Marks& marks = order.marks;
   mark_between_layers(graph, marks);
   const Marks embeddings = embeddings_of(graph, marks);
   ir::Graph lowered;
@@ -77,7 +92,7 @@ ir::Graph Lowering::lower(const ir::Graph& graph, Marks& marks, int64_t most_rou
       twins.set(node.outputs(), {quantizer_.add_layer(copy, node)});
     } else if (precision == Precision::fp16 && marks[quantizer_.layer_joined_at(node)] == Precision::int8) {
       twins.set(node.outputs(), {quantizer_.add_join(copy, node)});
-    } else if (has_compact_weights(node, precision)) {
+    } else if (order.compact.contains(&node)) {
       builder.precision = precision;
       twins.set(node.outputs(), {add_compact_layer(builder, node, twins.of(node.input(0)))});
     } else if (embeddings.contains(&node) && fit_in(*wide_constant_of(node.input(0)), embeddings.at(&node))) {
@@ -87,13 +102,13 @@ ir::Graph Lowering::lower(const ir::Graph& graph, Marks& marks, int64_t most_rou
       builder.precision = Precision::fp32;
       ir::Values operands = twins.of(node.inputs());
       const Tensor* weights = is_linear(node.op()) ? wide_constant_of(node.input(1)) : nullptr;
-      if (precision != Precision::fp32 && weights && weights->size() <= most_rounded) {
+      if (precision != Precision::fp32 && weights && weights->size() <= order.most_rounded) {
         operands[1] = builder.constant(rounded(*weights, precision));
       }
       ir::Node& twin = builder.copy(node, operands);
       twin.precision = precision;
       std::ranges::transform(node.regions(), twin.regions().begin(),
-                             [&](const ir::Graph& region) { return lower(region, marks, most_rounded); });
+                             [&](const ir::Graph& region) { return lower(region, order); });
       twins.set(node.outputs(), twin.outputs());
     }
   }
@@ -113,20 +128,15 @@ ir::Value* Lowering::add_lookup(ir::Builder& builder, const ir::Node& lookup, ir
   return builder.apply(ir::Formula::mul, {look_up(tables_[table].integers), look_up(tables_[table].steps)});
 }
 
-bool Lowering::has_compact_weights(const ir::Node& node, Precision precision) const {
-  // Small layers, such as depthwise ones, save little and are often the ones whose weights round worst.
-  constexpr int64_t kLeastWeights = 1 << 15;
-  return is_compact_ && precision == Precision::fp16 && EightBitValues::suits(node) &&
-         element_count(node.input(1)->dims()) >= kLeastWeights;
-}
-
 ir::Value* Lowering::add_compact_layer(ir::Builder& builder, const ir::Node& layer, ir::Value* x) {
   if (!compact_weights_.contains(&layer)) {
     const std::vector<float> steps(channels_of(layer.input(0)), 1);
     compact_weights_[&layer] = quantize_weights(layer, steps, quantizer_.means_of(layer.input(0)));
   }
   const IntegerWeights& rounded = compact_weights_[&layer];
-  ir::Value* sums = builder.add(layer.as<ir::Conv>() ? layer.op() : ir::MatMul{}, {x, builder.constant(rounded.weights)});
+  ir::Value* sums =
+      builder.add(layer.as<ir::Conv>() ? layer.op() : ir::MatMul{}, {x, builder.constant(rounded.weights)});
+  builder.precision = Precision::int8;
   return add_rescaling(builder, sums, rounded);
 }
 
