@@ -76,6 +76,9 @@ Replacement sink_transpose(Rewriter& rewriter, const ir::Node& node);
 Replacement fold_pad_into_conv(Rewriter& rewriter, const ir::Node& node);
 /// crop(conv(x)) -> a conv that pads less.
 Replacement fold_crop_into_conv(Rewriter& rewriter, const ir::Node& node);
+/// If only strided 1 by 1 convolutions read an image, the layers before them compute only the pixels that they read.
+/// It needs static shapes.
+Replacement raise_stride(Rewriter& rewriter, const ir::Node& node);
 /// batch_to_space(conv(space_to_batch(x))) -> a dilated conv.
 Replacement fold_dilation(Rewriter& rewriter, const ir::Node& node);
 /// Folds batch norm, or any other chain of per-channel affine steps, into a layer's weights and one bias.
