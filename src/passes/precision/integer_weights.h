@@ -4,6 +4,9 @@
 
 namespace hotgraph::passes {
 
+/// Layers with fewer weights, such as depthwise ones, save little room in 8 bits, and often round worst.
+inline constexpr int64_t kFewWeights = 1 << 15;
+
 /// The layer's result is about `sums * scales + shifts`, where the sums are of its operand's integers and `weights`.
 struct IntegerWeights {
   /// int8, with the result's channels last.

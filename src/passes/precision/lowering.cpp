@@ -32,9 +32,7 @@ int64_t count_in(Precision precision, const Choices& choices) {
 }
 
 bool can_be_compact(const ir::Node& layer) {
-  // Small layers, such as depthwise ones, save little and are often the ones whose weights round worst.
-  constexpr int64_t kLeastWeights = 1 << 15;
-  return EightBitValues::suits(layer) && element_count(layer.input(1)->dims()) >= kLeastWeights;
+  return EightBitValues::suits(layer) && element_count(layer.input(1)->dims()) >= kFewWeights;
 }
 
 Lowering::Lowering(const ir::Graph& graph, Ranges ranges)

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "base/dims.h"
 #include "base/error.h"
 #include "ir/known_values.h"
 #include "ir/ops/linear.h"
 #include "ir/ops/numbers.h"
+#include "ir/ops/reductions.h"
 #include "ir/ops/sampling.h"
 #include "passes/matching.h"
 
@@ -28,6 +30,15 @@ std::vector<float> trained_steps(const ir::Value* value, bool is_unsigned) {
   const float limit =
       std::max(std::ranges::max(highs.values<float>()), std::ranges::min(lows.values<float>()) * -127 / 128);
   return std::vector(channels, (limit > 0 ? limit : 1) / top_level(is_unsigned));
+}
+
+/// A small layer that reads an image's average, as in squeeze and excite, has next to no work. In floats, it can be
+/// applied to parts of the image as they are summed.
+bool is_squeezing(const ir::Node& layer) {
+  const ir::Node* source = layer.input(0)->producer();
+  while (source && is_reshape(*source)) source = source->input(0)->producer();
+  return source && source->as<ir::Reduce>() && element_count(layer.input(1)->dims()) < kFewWeights &&
+         source->input(0)->users().size() > 1;
 }
 
 ir::Value* per_channel(ir::Builder& builder, const std::vector<float>& numbers) {
@@ -59,7 +70,8 @@ std::span<const float> Quantizer::means_of(const ir::Value* value) const {
 }
 
 bool Quantizer::takes(const ir::Node& layer) const {
-  return EightBitValues::suits(layer) && values_.names().contains(layer.input(0)) && !steps_of(layer.input(0)).empty();
+  return EightBitValues::suits(layer) && !is_squeezing(layer) && values_.names().contains(layer.input(0)) &&
+         !steps_of(layer.input(0)).empty();
 }
 
 const ir::Node* Quantizer::layer_joined_at(const ir::Node& node) const {
