@@ -10,9 +10,6 @@
 namespace hotgraph::cuda {
 namespace {
 
-/// Each block that shares a multiprocessor costs this much shared memory beyond its own.
-constexpr int kReservedSharedBytes = 1024;
-
 /// A multiprocessor has four quarters, each with its own registers and warps.
 int registers_each(int warps) {
   constexpr int kRegistersPerQuarter = 16384;
@@ -118,17 +115,13 @@ int first_stage_after(int table_bytes) {
   return static_cast<int>(round_up(kColumnOperands + table_bytes, kSwizzlePeriod));
 }
 
-int shared_bytes_each(const Target& target, int blocks) {
-  return (target.shared_bytes + kReservedSharedBytes) / blocks - kReservedSharedBytes;
-}
-
 std::vector<int> stage_counts(const Target& target, const CrewPlan& crew, int other_bytes, int stage_bytes,
                               int64_t useful) {
   constexpr int kMostUseful = 12;
   // Fewer stages leave room for more blocks, be they this kernel's or the next one's.
   std::set<int> counts;
   for (int blocks = 1; blocks <= (crew.registers > 0 ? 1 : std::max(crew.resident, 2)); ++blocks) {
-    const int fitting = (shared_bytes_each(target, blocks) - other_bytes) / stage_bytes;
+    const int fitting = (target.shared_bytes_each(blocks) - other_bytes) / stage_bytes;
     if (fitting >= 2) counts.insert(std::min(fitting, static_cast<int>(std::clamp<int64_t>(useful, 2, kMostUseful))));
   }
   return {counts.begin(), counts.end()};
@@ -164,7 +157,7 @@ double estimate_us(const TileWork& work, int64_t tiles, const CrewPlan& crew, in
   const auto slower = [](double a, double b) { return std::cbrt(a * a * a + b * b * b); };
 
   const auto turns = static_cast<double>(ceil_div(tiles, target.multiprocessors));
-  const int fitting = (target.shared_bytes + kReservedSharedBytes) / (shared_bytes + kReservedSharedBytes);
+  const int fitting = target.blocks_fitting(shared_bytes);
   const double resident = std::min<double>(std::min(fitting, crew.resident), turns);
   const auto busy = static_cast<double>(std::min<int64_t>(tiles, target.multiprocessors));
   const double throughput = std::max({work.multiplied_bytes / kMultipliedBytesPerCycle,

@@ -43,8 +43,6 @@ std::string layer_members(KernelWriter& writer, TensorMapSpec weights, const Epi
 int column_table_bytes(const Epilogue& epilogue, int64_t columns);
 /// Where the copy engine can write, after tables of that size.
 int first_stage_after(int table_bytes);
-/// The shared memory that each of so many blocks on a multiprocessor can have.
-int shared_bytes_each(const Target& target, int blocks);
 
 /// Each count of stages, of at least 2 and at most `useful`, that just lets some number of blocks share a
 /// multiprocessor.

@@ -7,9 +7,6 @@
 namespace hotgraph::cuda {
 namespace {
 
-// Each block that shares a multiprocessor costs this much shared memory beyond its own.
-constexpr int kReservedSharedBytes = 1024;
-
 // clang-format off
 /// The largest first, each with the most stages that are of use.
 constexpr MmaTile kTensorCoreTiles[] = {
@@ -91,7 +88,7 @@ double MmaProblem::estimate_us(const MmaTile& tile, int splits) const {
   constexpr double kLaunch = 3600;
 
   const auto blocks = static_cast<double>(ceil_div(tile_count(tile) * splits, target.multiprocessors));
-  const int fit = (target.shared_bytes + kReservedSharedBytes) / (shared_bytes(tile, splits) + kReservedSharedBytes);
+  const int fit = target.blocks_fitting(shared_bytes(tile, splits));
   const double resident = std::min<double>(std::min(fit, register_residency(tile)), blocks);
   const double area = 1.0 * tile.rows * tile.columns;
   const double work = std::hypot(area * tile.depth_bytes / multiplied_bytes_per_cycle(*this),
