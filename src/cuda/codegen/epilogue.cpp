@@ -8,6 +8,7 @@
 #include "cuda/codegen/concats.h"
 #include "ir/known_values.h"
 #include "ir/ops/elementwise.h"
+#include "ir/subsampling.h"
 #include "plan/storage.h"
 
 namespace hotgraph::cuda {
@@ -73,7 +74,8 @@ std::string pointwise_expression(const ir::Node& node, const std::vector<std::st
                      fmt::join(operands, ", "));
 }
 
-Epilogue::Epilogue(const plan::Group& group, Placement& placement) : shape_(group.nodes.back()->output()->dims()) {
+Epilogue::Epilogue(const plan::Group& group, Placement& placement, const plan::Group& follower)
+    : shape_(group.nodes.back()->output()->dims()) {
   constexpr int kActivationInstructions = 14;
   for (const ir::Node* node : group.nodes) {
     if (!ir::is_pointwise(node->op())) {
@@ -93,11 +95,15 @@ Epilogue::Epilogue(const plan::Group& group, Placement& placement) : shape_(grou
     instructions_ += may_be_quick(*node) ? kActivationInstructions : 1;
   }
   for (const ir::Value* output : group.outputs) {
-    if (names_.contains(output)) {
-      results_.push_back(result_for(output, placement.buffer(output)));
-    } else {
+    if (!names_.contains(output)) {
       add_parts_of(*output->producer(), group, placement);
+      continue;
     }
+    std::vector<const ir::Node*> readers;
+    std::ranges::copy_if(output->users(), std::back_inserter(readers), [&](const ir::Node* user) {
+      return std::ranges::count(group.nodes, user) + std::ranges::count(follower.nodes, user) == 0;
+    });
+    if (output->is_output() || !readers.empty()) add_result(output, readers, placement);
   }
 }
 
@@ -105,8 +111,9 @@ Epilogue::Epilogue(const Buffer& result, const Dims& shape) : shape_(shape), res
 
 void Epilogue::hand_on(const ir::Value* value, DType dtype, Placement& placement) {
   variable_for(value, placement);
-  const bool is_checked = std::ranges::any_of(
-      results_, [&](const Result& result) { return result.name == names_.at(value) && result.buffer.is_narrowed; });
+  const bool is_checked = std::ranges::any_of(results_, [&](const Result& result) {
+    return result.name == names_.at(value) && result.buffer.is_narrowed && !result.lattice;
+  });
   handed_ = result_for(
       value, {.dtype = dtype, .is_narrowed = dtype == DType::float16 && dtype != value->dtype() && !is_checked});
 }
@@ -121,6 +128,15 @@ Epilogue::Result Epilogue::result_for(const ir::Value* value, const Buffer& buff
   const ir::Node* node = value->producer();
   const bool quantizes = node && node->as<ir::Quantize>() && names_.contains(node->input(0));
   return {names_.at(quantizes ? node->input(0) : value), buffer, quantizes};
+}
+
+void Epilogue::add_result(const ir::Value* value, std::span<const ir::Node* const> readers, Placement& placement) {
+  // Kernels read fewer channels together with their neighbours', and multiply those by zero.
+  constexpr int64_t kLeastChannels = 32;
+  Result& result = results_.emplace_back(result_for(value, placement.buffer(value)));
+  const std::optional<Dims> steps = ir::subsampling_by_all(readers, value);
+  if (steps && steps->size() == 2 && columns() >= kLeastChannels && columns() % kLeastChannels == 0)
+    result.lattice = {shape_[1], shape_[2], steps->front(), steps->back()};
 }
 
 void Epilogue::add_parts_of(const ir::Node& concat, const plan::Group& group, Placement& placement) {
@@ -236,7 +252,11 @@ std::string Epilogue::write(KernelWriter& writer, int width, int access, std::st
       offset = fmt::format("(at.offset + {}.quotient(at.offset) * {})", run,
                            writer.value("int", static_cast<int>(result.gap)));
     }
-    stores += fmt::format("    {}.store({} + {}, at.count{});\n", stored, writer.output(result.buffer), offset, alarm);
+    const std::string wanted =
+        result.lattice ? fmt::format("{}.has(at.row) ? at.count : 0", writer.value("Lattice", *result.lattice))
+                       : "at.count";
+    stores +=
+        fmt::format("    {}.store({} + {}, {}{});\n", stored, writer.output(result.buffer), offset, wanted, alarm);
   }
   std::string handed = "nullptr";
   if (handed_) {

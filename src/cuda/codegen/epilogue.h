@@ -9,14 +9,14 @@ namespace hotgraph::cuda {
 class Epilogue {
  public:
   /// A second node that is not pointwise, such as a pooling, counts as part of the head.
-  Epilogue(const plan::Group& group, Placement& placement);
+  /// `follower` runs in the same kernel, so nothing is stored for its sake.
+  Epilogue(const plan::Group& group, Placement& placement, const plan::Group& follower = {});
   /// Does nothing.
   explicit Epilogue(Dims shape) : shape_(std::move(shape)) {}
   /// Only stores the head.
   Epilogue(const Buffer& result, const Dims& shape);
 
-  /// Makes the device's `finish` return one of the group's values, or any other of its shape, as `dtype`. It is still
-  /// stored if the group has it among its outputs.
+  /// Makes the device's `finish` return one of the group's values, or any other of its shape, as `dtype`.
   void hand_on(const ir::Value* value, DType dtype, Placement& placement);
 
   int64_t size() const { return element_count(shape_); }
@@ -58,10 +58,13 @@ class Epilogue {
     /// Where it is a part of a concatenation: after each `run` elements come `gap` of the other parts.
     int64_t run = 0;
     int64_t gap = 0;
+    /// The only pixels that will be read.
+    std::optional<Lattice> lattice;
   };
 
   const std::string& variable_for(const ir::Value* value, Placement& placement);
   Result result_for(const ir::Value* value, const Buffer& buffer) const;
+  void add_result(const ir::Value* value, std::span<const ir::Node* const> readers, Placement& placement);
   void add_parts_of(const ir::Node& concat, const plan::Group& group, Placement& placement);
   Operand operand_for(const ir::Value* value, std::string name, Placement& placement) const;
   int operand_bytes(Reach reach) const;

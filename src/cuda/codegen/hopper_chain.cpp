@@ -187,13 +187,9 @@ Step step_for(const std::shared_ptr<const Problem>& problem) {
 }
 
 /// The group's epilogue. It hands `value` to `reader` as `dtype`, and stores it too only if something else reads it.
-Epilogue handing_on(plan::Group group, const ir::Value* value, const plan::Group& reader, DType dtype,
+Epilogue handing_on(const plan::Group& group, const ir::Value* value, const plan::Group& reader, DType dtype,
                     Placement& placement) {
-  const auto is_within = [&](const ir::Node* user) {
-    return std::ranges::count(group.nodes, user) + std::ranges::count(reader.nodes, user) > 0;
-  };
-  if (!value->is_output() && std::ranges::all_of(value->users(), is_within)) std::erase(group.outputs, value);
-  Epilogue epilogue(group, placement);
+  Epilogue epilogue(group, placement, reader);
   epilogue.hand_on(value, dtype, placement);
   return epilogue;
 }

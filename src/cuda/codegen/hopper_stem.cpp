@@ -158,7 +158,7 @@ Step lower_stem(const FusedJob& job) {
                                    problem->epilogue.summary())};
   for (const int rows : {1, 2, 3, 4, 6, 8, 12, 16}) {
     const HopperStem stem = geometry(*problem, rows);
-    if (problem->shared_bytes(stem) > shared_bytes_each(job.target, 2)) break;
+    if (problem->shared_bytes(stem) > job.target.shared_bytes_each(2)) break;
     step.tactics.push_back({fmt::format("stem of {} rows", rows), "stem", true, estimate_us(*problem, stem), 0,
                             [=] { return std::vector{stem_kernel(*problem, stem)}; }});
   }

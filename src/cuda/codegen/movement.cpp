@@ -11,12 +11,16 @@ namespace hotgraph::cuda {
 namespace {
 
 Kernel view_kernel(const Buffer& source, const ir::View& view, const Epilogue& epilogue) {
-  int width = view.strides.back() == 1 ? widest_access(source, {epilogue.access(), view.dims.back(), view.offset}) : 1;
-  for (size_t axis = 0; axis + 1 < view.strides.size(); ++axis) width = std::gcd(width, view.strides[axis]);
+  // Even where the source allows only narrow loads, a thread finds its place once for several elements.
+  constexpr int kLeastRun = 4;
+  const int most = view.strides.back() == 1 ? static_cast<int>(std::gcd(epilogue.access(), view.dims.back())) : 1;
+  int access = widest_access(source, {most, view.offset});
+  for (size_t axis = 0; axis + 1 < view.strides.size(); ++axis) access = std::gcd(access, view.strides[axis]);
+  const int width = std::max(access, std::min(most, kLeastRun));
   KernelWriter writer;
   const std::string start = writer.input(source);
   const std::string head =
-      fmt::format("read<{}>({} + {}.at<{}>(at.offset))", width, start, writer.walk(view), view.dims.size());
+      fmt::format("read<{}, {}>({} + {}.at<{}>(at.offset))", width, access, start, writer.walk(view), view.dims.size());
   return map_kernel(std::move(writer), epilogue, width, "map.cuh", head);
 }
 

@@ -63,6 +63,20 @@ struct Sliding {
   int channels;
 };
 
+/// Every few pixels of every few rows of each image, from its corner on.
+struct Lattice {
+  Divisor height;
+  Divisor width;
+  Divisor step_down;
+  Divisor step_across;
+
+  constexpr bool has(int pixel) const {
+    int x = width.peel(pixel);
+    int y = height.peel(pixel);
+    return (step_across.peel(x) | step_down.peel(y)) == 0;
+  }
+};
+
 inline constexpr int kPatchThreads = 128;
 
 /// The patches along an axis. Those of a dilated window interleave.

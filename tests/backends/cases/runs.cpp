@@ -102,6 +102,10 @@ void add_chains(Table& table) {
     ir::Value* wide = n.conv(n.conv(n.input({2, 15, 11, 64}), 3, 64), 1, 200, same(1), shortcut);
     return {wide, n.conv(wide, 1, 64)};
   });
+  add_run(table, "chain with a result that is read with strides", [](Layers& n) -> ir::Values {
+    ir::Value* wide = n.conv(n.conv(n.input({3, 15, 10, 32}), 3, 64), 1, 128, same(1), n.input({3, 15, 10, 128}));
+    return {n.conv(wide, 1, 32), n.conv(wide, 1, 96, same(2)), n.max_pool(wide, 1, same(2))};
+  });
   add_run(table, "chain of odd widths", [](Layers& n) -> ir::Values {
     ir::Value* first = n.conv(n.input({2, 9, 14, 40}), 3, 72, same(2), n.input({2, 5, 7, 72}));
     return {first, n.conv(n.conv(first, 1, 150), 1, 21)};
