@@ -91,6 +91,8 @@ class Engine {
   /// What this device computes the engine's narrowest layers in: precision(), or the nearest wider one that it has.
   Precision arithmetic() const;
   const Accuracy& accuracy(std::string_view signature = {}) const;
+  /// Of the default signature.
+  GraphSize graph_size() const;
   /// Such as "cpu (16 threads)".
   std::string device() const;
 
@@ -115,6 +117,15 @@ class Engine {
 
   /// The same, but it times each step of a call.
   Profile profile(const NamedTensors& inputs, std::string_view signature = {}, double seconds = 1) const;
+
+  /// Warms up, and describes the plan for these shapes without running it.
+  Outline outline(const NamedShapes& shapes, std::string_view signature = {}) const;
+
+  /// Each layer's precision, and its error on the first two rows of `inputs`. They run on the CPU, which rounds as a
+  /// GPU would. `model` is what the engine was built from, with the tags and feeds in `options`. Throws if it is
+  /// another.
+  LayerErrors measure_layers(const NamedTensors& inputs, const std::filesystem::path& model,
+                             const ModelOptions& options = {}, std::string_view signature = {}) const;
 
   /// Writes an engine file, which runs on any device. A file already there is replaced only by a whole new one.
   /// It holds the variables' present values.

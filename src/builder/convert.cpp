@@ -76,6 +76,14 @@ bool names_a_part(const ModelOptions& options) {
   return !options.signature.empty() || !options.feeds.empty() || !options.outputs.empty();
 }
 
+ModelOptions options_for(const Signature& signature, const ModelOptions& like) {
+  ModelOptions options{.tags = like.tags, .feeds = like.feeds};
+  if (signature.name != "serving_default") options.signature = signature.name;
+  for (const TensorSpec& input : signature.inputs) options.available_inputs.push_back(input.name);
+  for (const TensorSpec& output : signature.outputs) options.outputs.push_back(output.name);
+  return options;
+}
+
 runtime::Contents convert(const std::filesystem::path& path, const ModelOptions& options, const RuntimeOptions& runtime,
                           const std::shared_ptr<plan::Backend>& backend) {
   const tensorflow::Model model(path);
@@ -85,6 +93,8 @@ runtime::Contents convert(const std::filesystem::path& path, const ModelOptions&
     selection.feeds = options.available_inputs;
 
   runtime::Contents contents{options.precision.value_or(Precision::fp32), tags_of(survey, options)};
+  contents.model_nodes = 0;
+  for (const tensorflow::Survey::OpCount& op : survey.ops) *contents.model_nodes += op.count;
   selection.is_one_of_all = options.every_signature && !names_a_part(options) && survey.signatures.size() > 1;
   require(contents.precision != Precision::fp32 || (!options.accuracy.samples && options.accuracy.calibration.empty()),
           "fp32 has no use for samples or a calibration; choose a narrower precision, such as int8");

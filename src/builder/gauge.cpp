@@ -104,6 +104,14 @@ Deviation Gauge::measure(const passes::Choices& choices) {
   return deviation(read(choices, samples_.size(), false), expected_);
 }
 
+std::map<const ir::Value*, double> Gauge::measure_each(const passes::Choices& choices) {
+  const Reading reading = read(choices, samples_.size(), false);
+  std::map<const ir::Value*, double> errors;
+  for (size_t probe = 0; const ir::Value* value : probes_.values())
+    errors[value] = error_at(probe++, reading, expected_);
+  return errors;
+}
+
 Reading Gauge::glance(const passes::Choices& choices) {
   const auto is_large = [](const Trace& trace) { return trace.values.size() >= kPlentyOfValues; };
   const bool one_will_do = std::ranges::all_of(expected_.front(), is_large);

@@ -22,6 +22,8 @@ class Gauge {
         Rig& rig);
 
   Deviation measure(const passes::Choices& choices);
+  /// The error at each probe, which every float output that depends on a layer is.
+  std::map<const ir::Value*, double> measure_each(const passes::Choices& choices);
   /// Quicker, and for telling which layers matter: a few samples' logits, which show an error even where the
   /// probabilities are saturated.
   Reading glance(const passes::Choices& choices);

@@ -19,10 +19,6 @@ bool is_real(const ir::Value* value) { return is_float(value->dtype()); }
 bool is_list(const ir::Value* value) { return value->dtype() == DType::list; }
 bool is_discrete(const ir::Value* value) { return !is_real(value) && !is_list(value) && !is_complex(value->dtype()); }
 
-bool acts_as_layer(const ir::Node& node) {
-  return passes::holds_layer(node) || (is_linear(node.op()) && node.precision == Precision::int8);
-}
-
 /// Whether the condition only picks between two formulas of the same number, as in an activation that is spelled out.
 bool only_picks_a_formula(const ir::Value* condition) {
   return !condition->is_output() && std::ranges::all_of(condition->users(), [](const ir::Node* user) {
@@ -81,6 +77,10 @@ ir::Graph copy_of(const ir::Graph& graph, const ir::Values& given, const ir::Val
 }
 
 }  // namespace
+
+bool acts_as_layer(const ir::Node& node) {
+  return passes::holds_layer(node) || (is_linear(node.op()) && node.precision == Precision::int8);
+}
 
 Probes::Probes(const ir::Graph& graph) : graph_(graph), before_layers_(upstream_of_layers(graph)) {
   for (const ir::Node& node : graph.nodes()) follow(node);

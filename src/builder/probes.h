@@ -41,6 +41,9 @@ class Probes {
   std::unordered_set<const ir::Node*> deciders_;
 };
 
+/// Whether the node is a layer, in INT8 too, or has one in its regions.
+bool acts_as_layer(const ir::Node& node);
+
 /// A copy of the graph that returns these of its values.
 ir::Graph returning(const ir::Graph& graph, const ir::Values& outputs);
 

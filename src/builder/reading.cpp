@@ -13,6 +13,18 @@ namespace {
 constexpr int64_t kMostValues = 1 << 16;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+}  // namespace
+
+Trace::Trace(const Tensor& value) : shape(value.shape()) {
+  const Tensor floats = host::converted(value, DType::float32);
+  const std::span<const float> all = floats.values<float>();
+  not_finite = std::ranges::count_if(all, [](float x) { return !std::isfinite(x); });
+  // A stride with no factor in common with the size reaches every channel.
+  int64_t stride = std::max<int64_t>(ceil_div(value.size(), kMostValues), 1);
+  while (stride > 1 && std::gcd(stride, value.size()) > 1) ++stride;
+  for (size_t index = 0; index < all.size(); index += stride) values.push_back(all[index]);
+}
+
 double error_at(size_t probe, const Reading& found, const Reading& expected) {
   double missed = 0;
   double whole = 0;
@@ -29,18 +41,6 @@ double error_at(size_t probe, const Reading& found, const Reading& expected) {
   }
   if (std::isnan(missed)) return kInfinity;
   return missed == 0 ? 0 : std::sqrt(missed / (whole > 0 ? whole : missed));
-}
-
-}  // namespace
-
-Trace::Trace(const Tensor& value) : shape(value.shape()) {
-  const Tensor floats = host::converted(value, DType::float32);
-  const std::span<const float> all = floats.values<float>();
-  not_finite = std::ranges::count_if(all, [](float x) { return !std::isfinite(x); });
-  // A stride with no factor in common with the size reaches every channel.
-  int64_t stride = std::max<int64_t>(ceil_div(value.size(), kMostValues), 1);
-  while (stride > 1 && std::gcd(stride, value.size()) > 1) ++stride;
-  for (size_t index = 0; index < all.size(); index += stride) values.push_back(all[index]);
 }
 
 Deviation deviation(const Reading& found, const Reading& expected) {

@@ -24,8 +24,10 @@ struct Deviation {
   size_t probe = 0;
 };
 
-/// The relative L2 error, over all samples, of the probe where it is largest. It is infinite if a shape differs, or if
-/// `found` has more that is not finite.
+/// The relative L2 error over all samples. It is infinite if a shape differs, or if `found` has more that is not
+/// finite.
+double error_at(size_t probe, const Reading& found, const Reading& expected);
+/// The same, at the probe where it is largest.
 Deviation deviation(const Reading& found, const Reading& expected);
 
 }  // namespace hotgraph::builder

@@ -11,6 +11,7 @@ struct Arguments {
   RuntimeOptions runtime;
   std::filesystem::path inputs;
   std::filesystem::path output;
+  std::filesystem::path report;
   std::filesystem::path calibration_data;
   std::optional<int64_t> calibration_limit;
   std::filesystem::path saved_calibration;
@@ -19,6 +20,8 @@ struct Arguments {
   /// The nth --shape of each input is in the nth set.
   std::vector<NamedShapes> shapes;
   std::vector<int64_t> batches;
+  /// Those that `bench` compares, in place of the one in `options`.
+  std::vector<Precision> precisions;
   double seconds = 1.5;
   bool graph = false;
   bool json = false;

@@ -1,15 +1,8 @@
+#include "json.h"
+
 #include <cstdio>
-#include <fstream>
-
-#include <nlohmann/json.hpp>
-
-#include "reports.h"
 
 namespace hotgraph {
-
-using Json = nlohmann::ordered_json;
-
-// nlohmann::json finds these by their arguments' namespace.
 
 void to_json(Json& json, const TensorSpec& spec) {
   json = {{"name", spec.name},
@@ -45,53 +38,64 @@ void to_json(Json& json, const Scores& scores) {
   for (const auto& [label, iou] : scores.class_iou) json["class_iou"][std::to_string(label)] = iou;
 }
 
-void to_json(Json& json, const StepProfile& step) {
-  json = {{"name", step.name},
-          {"layers", step.layers},
-          {"ops", step.ops},
-          {"tactic", step.tactic},
-          {"inputs", step.inputs},
-          {"outputs", step.outputs},
-          {"arithmetic", step.arithmetic},
-          {"runs", step.runs},
-          {"kernels", step.kernels},
-          {"us", step.us},
-          {"floor_us", step.floor_us},
-          {"flops", step.flops},
-          {"bytes", step.bytes}};
-  for (const char* tensors : {"inputs", "outputs"}) {
-    for (Json& tensor : json[tensors]) tensor.erase("name");
-  }
+void to_json(Json& json, const GraphSize& size) { json = {{"model_nodes", size.model_nodes}, {"ops", size.ops}}; }
+
+void to_json(Json& json, const SlowPath& path) {
+  json = {{"reason", path.reason}, {"ops", path.ops}, {"steps", path.steps}, {"example", path.example}};
 }
 
-void to_json(Json& json, const Rates& rates) {
-  json = {{"flops_per_s", Json::object()}, {"bytes_per_s", rates.bytes_per_s}};
-  for (const auto& [precision, rate] : rates.flops_per_s) json["flops_per_s"][to_string(precision)] = rate;
+void to_json(Json& json, const Outline& outline) {
+  json = {{"kernels", outline.kernels},
+          {"buffer_bytes", outline.buffer_bytes},
+          {"device_bytes", outline.device_bytes},
+          {"slow_paths", outline.slow_paths}};
 }
 
 namespace cli {
 
 void to_json(Json& json, const BuildReport::Tuned& tuned) {
-  json = {{"signature", tuned.signature}, {"shapes", tuned.shapes}};
+  json = {{"signature", tuned.signature}, {"shapes", tuned.shapes}, {"plan", tuned.outline}};
 }
 
 void to_json(Json& json, const Latency& latency) {
   json = {{"median", latency.median}, {"p90", latency.p90}, {"p99", latency.p99}, {"samples", latency.samples}};
 }
 
-namespace {
+void to_json(Json& json, const BenchReport& report) {
+  json = with_setup(report.setup, {{"signature", report.signature},
+                                   {"shapes", report.shapes},
+                                   {"batch", report.batch},
+                                   {"load_s", report.load_s},
+                                   {"compute_ms", report.compute},
+                                   {"end_to_end_ms", report.end_to_end},
+                                   {"items_per_s", report.items_per_s},
+                                   {"peak_device_bytes", report.timing.peak_device_bytes},
+                                   {"kernels", report.timing.kernels},
+                                   {"host_ops", report.timing.host_ops},
+                                   {"host_syncs", report.timing.host_syncs}});
+}
 
-/// In ASCII, so that no name from a model can steer a terminal.
-std::string text_of(const Json& json) { return json.dump(2, ' ', true, Json::error_handler_t::replace); }
+void to_json(Json& json, const BenchComparison::Row& row) {
+  json = row.bench;
+  json.update({{"speedup", row.speedup}, {"batch_speedup", row.batch_speedup}});
+}
 
-void print(const Json& json) { std::puts(text_of(json).c_str()); }
-
-void print(const Setup& setup, const Json& rest) {
+Json with_setup(const Setup& setup, const Json& rest) {
   Json json = {{"device", setup.device}, {"precision", setup.precision}, {"arithmetic", setup.arithmetic}};
   json.update(rest);
   json["accuracy"] = setup.accuracy;
-  print(json);
+  return json;
 }
+
+std::string text_of(const Json& json, int indent) {
+  return json.dump(indent, ' ', true, Json::error_handler_t::replace);
+}
+
+namespace {
+
+void print(const Json& json) { std::puts(text_of(json).c_str()); }
+
+void print(const Setup& setup, const Json& rest) { print(with_setup(setup, rest)); }
 
 }  // namespace
 
@@ -114,45 +118,14 @@ void print_json(const BuildReport& report) {
                        {"build_s", report.build_s},
                        {"signatures", report.signatures},
                        {"left_out", report.left_out},
+                       {"graph", report.size},
                        {"tuned", report.tuned},
                        {"not_tuned", report.not_tuned}});
 }
 
-void print_json(const BenchReport& report) {
-  print(report.setup, {{"signature", report.signature},
-                       {"shapes", report.shapes},
-                       {"batch", report.batch},
-                       {"load_s", report.load_s},
-                       {"compute_ms", report.compute},
-                       {"end_to_end_ms", report.end_to_end},
-                       {"items_per_s", report.items_per_s},
-                       {"peak_device_bytes", report.timing.peak_device_bytes},
-                       {"kernels", report.timing.kernels},
-                       {"host_ops", report.timing.host_ops},
-                       {"host_syncs", report.timing.host_syncs}});
-}
+void print_json(const BenchReport& report) { print(report); }
 
-void print_json(const ProfileReport& report) {
-  print(report.setup, {{"signature", report.signature},
-                       {"shapes", report.shapes},
-                       {"compute_ms", report.profile.compute_ms},
-                       {"attainable", report.profile.attainable},
-                       {"steps", report.profile.steps}});
-}
-
-void write_timeline(const std::filesystem::path& path, const ProfileReport& report) {
-  Json events = Json::array();
-  events.push_back({{"name", "process_name"}, {"ph", "M"}, {"pid", 0}, {"args", {{"name", report.setup.device}}}});
-  for (double start = 0; const StepProfile& step : report.profile.steps) {
-    if (step.runs == 0) continue;
-    events.push_back(
-        {{"name", step.name}, {"ph", "X"}, {"pid", 0}, {"tid", 0}, {"ts", start}, {"dur", step.us}, {"args", step}});
-    start += step.us;
-  }
-  std::ofstream file(path);
-  file << text_of({{"traceEvents", events}}) << '\n';
-  if (!file.flush()) throw Error("cannot write '" + path.string() + "'");
-}
+void print_json(const BenchComparison& report) { print({{"rows", report.rows}}); }
 
 void print_json(const EvalReport& report) {
   const Evaluation& evaluation = report.evaluation;

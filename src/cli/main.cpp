@@ -52,9 +52,9 @@ void add_build(CLI::App& app, Arguments& arguments) {
   command.callback([&] { build_command(arguments); });
 }
 
-void add_timing_options(CLI::App& command, Arguments& arguments) {
+void add_timing_options(CLI::App& command, Arguments& arguments, const std::string& batch_type) {
   add_device_options(command, arguments.runtime);
-  add_shape_options(command, arguments, "N");
+  add_shape_options(command, arguments, batch_type);
   command.add_option("--inputs", arguments.inputs, "Real inputs, in place of random ones")
       ->type_name("IN.npz")
       ->excludes("--shape", "--batch");
@@ -66,10 +66,16 @@ void add_timing_options(CLI::App& command, Arguments& arguments) {
 }
 
 void add_bench(CLI::App& app, Arguments& arguments) {
-  CLI::App& command = add_command(app, "bench", "Tune a model and time it", arguments);
-  add_timing_options(command, arguments);
+  CLI::App& command =
+      add_command(app, "bench", "Tune a model and time it, or compare precisions and batch sizes", arguments);
+  command.remove_option(command.get_option("--precision"));
+  add_parsed(command, "--precision", "fp32,tf32,fp16,bf16,int8", "One, or several to compare; by default fp32",
+             [&](const std::string& text) { arguments.precisions.push_back(precision_named(text)); })
+      ->take_all()
+      ->delimiter(',');
+  add_timing_options(command, arguments, "1,8");
   command.callback([&] {
-    expect_one_shape(arguments, "bench");
+    if (arguments.shapes.size() > 1) throw CLI::ValidationError("bench takes one --shape for each input");
     bench_command(arguments);
   });
 }
@@ -77,7 +83,11 @@ void add_bench(CLI::App& app, Arguments& arguments) {
 void add_profile(CLI::App& app, Arguments& arguments) {
   CLI::App& command = add_command(app, "profile", "Tune a model and time each of its layers", arguments);
   command.add_option("--timeline", arguments.output, "Where a trace goes, in Chrome's format")->type_name("T.json");
-  add_timing_options(command, arguments);
+  add_path(command, "--report", "R.html", "Where a page goes, with plots of time, memory and error", arguments.report);
+  add_path(command, "--reference", "MODEL", "What an engine file was built from, for its layers' errors",
+           arguments.eval.reference)
+      ->needs("--report");
+  add_timing_options(command, arguments, "N");
   command.callback([&] {
     expect_one_shape(arguments, "profile");
     profile_command(arguments);

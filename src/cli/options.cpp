@@ -9,15 +9,6 @@ void add_list(CLI::App& command, const std::string& name, std::vector<std::strin
   command.add_option(name, list, help)->type_name("A,B")->delimiter(',')->allow_extra_args(false);
 }
 
-/// An empty path, as from an unset variable, would mean that the option was not given.
-CLI::Option* add_path(CLI::App& command, const std::string& name, const std::string& type, const std::string& help,
-                      std::filesystem::path& path) {
-  return add_parsed(command, name, type, help, [&](const std::string& text) {
-    if (text.empty()) throw Error("the path is empty");
-    path = text;
-  });
-}
-
 }  // namespace
 
 CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::string& type, const std::string& help,
@@ -31,6 +22,14 @@ CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::s
     return true;
   };
   return command.add_option(name, parse_each, help)->type_name(type);
+}
+
+CLI::Option* add_path(CLI::App& command, const std::string& name, const std::string& type, const std::string& help,
+                      std::filesystem::path& path) {
+  return add_parsed(command, name, type, help, [&](const std::string& text) {
+    if (text.empty()) throw Error("the path is empty");
+    path = text;
+  });
 }
 
 void add_model_options(CLI::App& command, Arguments& arguments) {

@@ -11,6 +11,10 @@ namespace hotgraph::cli {
 CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::string& type, const std::string& help,
                         const std::function<void(const std::string&)>& parse);
 
+/// It refuses an empty path, as from an unset variable, which would mean that the option was not given.
+CLI::Option* add_path(CLI::App& command, const std::string& name, const std::string& type, const std::string& help,
+                      std::filesystem::path& path);
+
 void add_model_options(CLI::App& command, Arguments& arguments);
 void add_device_options(CLI::App& command, RuntimeOptions& runtime);
 void add_shape_options(CLI::App& command, Arguments& arguments, const std::string& batch_type);

@@ -1,5 +1,8 @@
 #include "outputs.h"
 
+#include <cstring>
+#include <fstream>
+#include <list>
 #include <set>
 
 #include <fmt/format.h>
@@ -40,10 +43,33 @@ void check_output(const fs::path& file, const Arguments& arguments) {
   };
   check_writable(file);
   if (is_part_of_model(file, arguments.model)) refuse("model");
+  if (!arguments.eval.reference.empty() && is_part_of_model(file, arguments.eval.reference)) refuse("reference");
   if (is_same_file(file, arguments.inputs)) refuse("inputs");
   if (is_same_file(file, arguments.options.accuracy.calibration)) refuse("calibration");
   if (is_among_samples(file, arguments.calibration_data)) refuse("samples");
 }
+
+void expect_apart(const fs::path& a, const fs::path& b, std::string_view roles) {
+  if (weakly_canonical(absolute(a)) == weakly_canonical(absolute(b)))
+    throw Error(fmt::format("{} cannot be both {}; choose another name", a.string(), roles));
+}
+
+/// A file beside its final place. It is removed unless it is published.
+class Draft {
+ public:
+  explicit Draft(const fs::path& target)
+      : target_(target), path_(fmt::format("{}.{}.part", target.string(), getpid())) {}
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { std::remove(path_.c_str()); }
+
+  const fs::path& path() const { return path_; }
+  void publish() const { rename(path_, target_); }
+
+ private:
+  fs::path target_;
+  fs::path path_;
+};
 
 }  // namespace
 
@@ -55,23 +81,32 @@ void check_outputs(const Arguments& arguments) {
     throw Error("only INT8 has a calibration to save; pass --precision int8, or leave out --save-calibration");
   }
   check_output(calibration, arguments);
-  if (weakly_canonical(absolute(calibration)) == weakly_canonical(absolute(arguments.output))) {
-    throw Error(
-        fmt::format("{} cannot be both the engine and its calibration; choose another name", calibration.string()));
+  expect_apart(calibration, arguments.output, "the engine and its calibration");
+}
+
+void check_profile_outputs(const Arguments& arguments) {
+  const fs::path& timeline = arguments.output;
+  const fs::path& report = arguments.report;
+  if (!timeline.empty()) check_output(timeline, arguments);
+  if (!report.empty()) check_output(report, arguments);
+  if (!timeline.empty() && !report.empty()) expect_apart(report, timeline, "the report and the timeline");
+}
+
+void write_texts(const Texts& files) {
+  std::list<Draft> drafts;
+  for (const auto& [path, text] : files) {
+    std::ofstream file(drafts.emplace_back(path).path());
+    if (!(file << text).flush()) throw Error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
   }
+  for (const Draft& draft : drafts) draft.publish();
 }
 
 void save_outputs(const Engine& engine, const Arguments& arguments) {
   if (arguments.saved_calibration.empty()) return engine.save(arguments.output);
-  const fs::path draft = fmt::format("{}.{}.part", arguments.saved_calibration.string(), getpid());
-  engine.save_calibration(draft);
-  try {
-    engine.save(arguments.output);
-  } catch (...) {
-    remove(draft);
-    throw;
-  }
-  rename(draft, arguments.saved_calibration);
+  const Draft calibration(arguments.saved_calibration);
+  engine.save_calibration(calibration.path());
+  engine.save(arguments.output);
+  calibration.publish();
 }
 
 }  // namespace hotgraph::cli

@@ -27,12 +27,14 @@ struct BuildReport {
   struct Tuned {
     std::string signature;
     NamedShapes shapes;
+    Outline outline;
   };
 
   std::string path;
   Setup setup;
   std::vector<Signature> signatures;
   Reasons left_out;
+  GraphSize size;
   std::vector<Tuned> tuned;
   Reasons not_tuned;
   std::string calibration;  ///< Where it was saved, if it was.
@@ -60,10 +62,24 @@ struct BenchReport {
   double items_per_s = 0;
 };
 
+struct BenchComparison {
+  struct Row {
+    BenchReport bench;
+    double speedup;        ///< In throughput, over the first precision at this batch size.
+    double batch_speedup;  ///< The same, over the first batch size in this precision.
+  };
+
+  std::vector<Row> rows;  ///< By batch size, and then by precision.
+};
+
 struct ProfileReport {
+  std::string model;  ///< Without its folders.
   Setup setup;
   std::string signature;
   NamedShapes shapes;
+  GraphSize size;
+  std::optional<LayerErrors> layers;
+  Outline outline;
   Profile profile;
 };
 
@@ -77,6 +93,7 @@ void print_text(const Inspection& report);
 void print_text(const RunReport& report);
 void print_text(const BuildReport& report);
 void print_text(const BenchReport& report);
+void print_text(const BenchComparison& report);
 void print_text(const ProfileReport& report);
 void print_text(const EvalReport& report);
 
@@ -84,12 +101,18 @@ void print_json(const Inspection& report);
 void print_json(const RunReport& report);
 void print_json(const BuildReport& report);
 void print_json(const BenchReport& report);
+void print_json(const BenchComparison& report);
 void print_json(const ProfileReport& report);
 void print_json(const EvalReport& report);
 
 /// A row for each step, and then one for each kind of step.
 void print_steps(const Profile& profile);
+/// The longest scope, such as "StatefulPartitionedCall/model/", that most layers are in.
+std::string common_scope(const std::vector<StepProfile>& steps);
+
 /// In Chrome's trace format.
-void write_timeline(const std::filesystem::path& path, const ProfileReport& report);
+std::string timeline_of(const ProfileReport& report);
+/// An HTML file that needs no other.
+std::string page_of(const ProfileReport& report);
 
 }  // namespace hotgraph::cli

@@ -3,34 +3,13 @@
 #include <fmt/ranges.h>
 
 #include "reports.h"
-#include "terminal.h"
+#include "table.h"
 
 namespace hotgraph::cli {
 namespace {
 
-using Row = std::vector<std::string>;
-
 /// The columns before these hold numbers.
 constexpr size_t kFirstTextColumn = 6;
-
-void print_table(const std::vector<Row>& rows) {
-  // One long name should not push every row's last columns aside.
-  constexpr size_t kWidestColumn = 40;
-  std::vector<size_t> widths(rows[0].size());
-  for (const Row& row : rows) {
-    for (size_t column = 0; column < row.size(); ++column)
-      widths[column] = std::max(widths[column], std::min(row[column].size(), kWidestColumn));
-  }
-  fmt::println("");
-  for (const Row& row : rows) {
-    std::string line;
-    for (size_t column = 0; column < row.size(); ++column) {
-      line += column < kFirstTextColumn ? fmt::format("{:>{}}  ", row[column], widths[column])
-                                        : fmt::format("{:<{}}  ", row[column], widths[column]);
-    }
-    fmt::println("{}", printable(line.erase(line.find_last_not_of(' ') + 1)));
-  }
-}
 
 Row heading(const Row& texts) {
   Row row = {"us", "share", "floor", "TFLOP/s", "GB/s", "kernels"};
@@ -69,7 +48,14 @@ std::string kind_of(const StepProfile& step) {
   return step.ops.empty() ? step.name : step.ops.front();
 }
 
-/// The longest scope, such as "StatefulPartitionedCall/model/", that most layers are in.
+void add(StepProfile& sum, const StepProfile& step) {
+  sum.kernels += step.kernels;
+  for (const auto figure : {&StepProfile::us, &StepProfile::floor_us, &StepProfile::flops, &StepProfile::bytes})
+    sum.*figure += step.*figure;
+}
+
+}  // namespace
+
 std::string common_scope(const std::vector<StepProfile>& steps) {
   std::map<std::string, size_t> counts;
   for (const StepProfile& step : steps) {
@@ -82,14 +68,6 @@ std::string common_scope(const std::vector<StepProfile>& steps) {
   }
   return scope;
 }
-
-void add(StepProfile& sum, const StepProfile& step) {
-  sum.kernels += step.kernels;
-  for (const auto figure : {&StepProfile::us, &StepProfile::floor_us, &StepProfile::flops, &StepProfile::bytes})
-    sum.*figure += step.*figure;
-}
-
-}  // namespace
 
 void print_steps(const Profile& profile) {
   StepProfile total;
@@ -108,14 +86,14 @@ void print_steps(const Profile& profile) {
     const std::string name = step.name.substr(step.name.starts_with(scope) ? scope.size() : 0);
     rows.push_back(row_of(step, total.us, {name, ops_text(step.ops), step.tactic, tensors}));
   }
-  print_table(rows);
+  print_table(rows, kFirstTextColumn);
 
   std::vector<std::pair<std::string, StepProfile>> kinds(sums.begin(), sums.end());
   std::ranges::stable_sort(kinds, std::greater(), [](const auto& kind) { return kind.second.us; });
   kinds.emplace_back("total", total);
   rows = {heading({"first op"})};
   for (const auto& [kind, sum] : kinds) rows.push_back(row_of(sum, total.us, {kind}));
-  print_table(rows);
+  print_table(rows, kFirstTextColumn);
 }
 
 }  // namespace hotgraph::cli

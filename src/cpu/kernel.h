@@ -23,6 +23,7 @@ struct Kernel {
   size_t scratchpad_bytes = 0;
   /// What binding it takes for its packed weights.
   size_t weight_bytes = 0;
+  std::string_view slow_reason;
 };
 
 // Each family gives a kernel for the groups that it takes, and says which groups it would take.

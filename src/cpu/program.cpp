@@ -6,6 +6,8 @@
 #include "base/trace.h"
 #include "host/copy.h"
 #include "host/evaluate.h"
+#include "ir/ops/linear.h"
+#include "plan/buffer_map.h"
 #include "plan/description.h"
 
 namespace hotgraph::cpu {
@@ -26,6 +28,12 @@ Kernel host_kernel(const ir::Node& node) {
   }};
 }
 
+/// The host's kernels are quick enough for all but these.
+std::string_view slow_reason(const ir::Node& node) {
+  if (ir::is_linear(node.op())) return "oneDNN has no kernel for these types and shapes";
+  return node.regions().empty() ? "" : "loops and branches with little work are interpreted, op by op";
+}
+
 Kernel kernel_for(const plan::Group& group, Device& device) {
   if (auto kernel = linear_kernel(group, device)) return *kernel;
   if (auto kernel = pointwise_kernel(group)) return *kernel;
@@ -33,7 +41,9 @@ Kernel kernel_for(const plan::Group& group, Device& device) {
   if (auto kernel = attention_kernel(group.head())) return *kernel;
   if (auto kernel = pooling_kernel(group.head())) return *kernel;
   if (auto kernel = softmax_kernel(group.head())) return *kernel;
-  return host_kernel(group.head());
+  Kernel kernel = host_kernel(group.head());
+  kernel.slow_reason = slow_reason(group.head());
+  return kernel;
 }
 
 StepProfile describe(const plan::Group& group) {
@@ -122,12 +132,15 @@ class Program final : public plan::Program {
         device_(&device),
         groups_(plan::schedule(graph_, may_fuse)),
         memory_(graph_, groups_, Frame::arena_element_size) {
+    std::vector<std::span<const plan::Group>> step_groups;
     for (const plan::Group& group : groups_) {
       kernels_.push_back(in_context([&] { return group.head().label(); }, [&] { return kernel_for(group, device); }));
-      steps_.push_back(describe(group));
+      steps_.emplace_back(describe(group)).slow_reason = kernels_.back().slow_reason;
+      step_groups.emplace_back(&group, 1);
       scratchpad_bytes_ = std::max(scratchpad_bytes_, kernels_.back().scratchpad_bytes);
       if (progress) progress("compiling kernels", std::ssize(kernels_), std::ssize(groups_));
     }
+    plan::map_buffers(graph_, step_groups, steps_, [&](const ir::Value* result) { return memory_.offset_of(result); });
   }
 
   std::unique_ptr<plan::Execution> instantiate() const override {
@@ -138,6 +151,7 @@ class Program final : public plan::Program {
 
   size_t kernel_count() const override { return kernels_.size(); }
   size_t buffer_bytes() const override { return memory_.arena_bytes() + scratchpad_bytes_; }
+  std::span<const StepProfile> outline() const override { return steps_; }
 
   /// With one execution, if no other program holds its weights.
   size_t total_bytes() const {

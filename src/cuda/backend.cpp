@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "cuda/profiler.h"
 #include "cuda/tuner.h"
+#include "plan/buffer_map.h"
 #include "plan/description.h"
 #include "plan/storage.h"
 #include "plan/weight_cache.h"
@@ -109,14 +110,20 @@ class Backend final : public plan::Backend {
     const Tuner::Choices choices = tuner_.choose(blueprint);
     program->overlap = choices.overlap;
     program->tensor_bytes = blueprint.tensor_bytes;
+    std::vector<std::span<const plan::Group>> step_groups;
     for (const auto& [chosen, tactic] : choices.steps) {
       std::vector<Kernel> kernels = tactic->write();
       StepProfile& step = program->steps.emplace_back(plan::describe(chosen->groups, plan::stored_dtype));
       step.tactic = tactic->name;
       step.kernels = kernels.size();
+      if (chosen->problem.starts_with("plain "))
+        step.slow_reason = "only the plain kernel takes these types and shapes";
+      step_groups.emplace_back(chosen->groups);
       std::ranges::move(kernels, std::back_inserter(program->kernels));
       program->workspace_bytes = std::max(program->workspace_bytes, tactic->workspace_bytes);
     }
+    const auto offset_of = [&](const ir::Value* result) { return blueprint.offsets.at(result); };
+    plan::map_buffers(graph, step_groups, program->steps, offset_of, plan::stored_dtype);
     foresee_weights(program->kernels);
     // Compiling the staples now, beside the others, lets any later shape start at once.
     std::vector<Kernel> kernels = is_trial ? std::vector<Kernel>() : staple_kernels(blueprint);

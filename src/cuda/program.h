@@ -18,6 +18,7 @@ struct Program final : plan::Program {
   std::unique_ptr<plan::Execution> instantiate() const override;
   size_t kernel_count() const override { return kernels.size(); }
   size_t buffer_bytes() const override { return tensor_bytes + workspace_bytes; }
+  std::span<const StepProfile> outline() const override { return steps; }
 
   Gpu& gpu;
   Library& library;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/stopwatch.h"
+#include "builder/convert.h"
 #include "data/metrics.h"
 #include "data/reader.h"
 #include "data/verdict.h"
@@ -133,10 +134,8 @@ ModelOptions with_samples(ModelOptions options, const fs::path& model, DataOptio
 /// In FP32, with the engine's own inputs and outputs.
 Engine compile_reference(const fs::path& path, const Signature& signature, const ModelOptions& like,
                          RuntimeOptions runtime) {
-  ModelOptions options{.tags = like.tags, .feeds = like.feeds, .precision = Precision::fp32};
-  if (signature.name != "serving_default") options.signature = signature.name;
-  for (const TensorSpec& input : signature.inputs) options.available_inputs.push_back(input.name);
-  for (const TensorSpec& output : signature.outputs) options.outputs.push_back(output.name);
+  ModelOptions options = builder::options_for(signature, like);
+  options.precision = Precision::fp32;
   runtime.memory_limit = 0;
   return in_context([] { return "the reference"; }, [&] { return compile(path, options, runtime); });
 }

@@ -48,6 +48,8 @@ class Program {
   virtual size_t kernel_count() const = 0;
   /// The memory that each execution holds.
   virtual size_t buffer_bytes() const = 0;
+  /// Its steps, with no times.
+  virtual std::span<const StepProfile> outline() const { return {}; }
 };
 
 struct CompileOptions {

@@ -20,6 +20,14 @@ void add_once(std::vector<std::string>& names, std::string_view name) {
   if (std::ranges::count(names, name) == 0) names.emplace_back(name);
 }
 
+void add_products(const ir::Node& node, std::vector<std::string>& names) {
+  if ((ir::is_linear(node.op()) || node.as<ir::Attention>()) && !node.origins.empty())
+    add_once(names, node.origins.front());
+  for (const ir::Graph& region : node.regions()) {
+    for (const ir::Node& inner : region.nodes()) add_products(inner, names);
+  }
+}
+
 /// At most how many elements of `value` a group reads. Those that pick from a tensor need not read all of it.
 int64_t elements_read(const Group& group, const ir::Value* value) {
   const ir::Node& head = group.head();
@@ -48,6 +56,7 @@ StepProfile name_step(std::span<const ir::Node* const> nodes) {
     const auto* elementwise = node->as<ir::Elementwise>();
     step.ops.emplace_back(elementwise ? name_of(elementwise->formula) : node->op().name());
     for (const std::string& origin : node->origins) add_once(step.layers, origin);
+    add_products(*node, step.products);
   }
   if (!step.ops.empty()) step.name = step.layers.empty() ? step.ops.front() : step.layers.front();
   return step;

@@ -26,6 +26,7 @@ struct Contents {
   NamedTensors variables;                       ///< What those that the signatures assign start with.
   std::map<std::string, Accuracy> accuracies;   ///< By signature. An FP32 engine has none.
   std::optional<Calibration> calibration;       ///< The default signature's.
+  std::optional<size_t> model_nodes;            ///< That the default signature needed. Files do not keep it.
 };
 
 }  // namespace hotgraph::runtime

@@ -68,6 +68,16 @@ void Core::warm_up(size_t signature, std::vector<Dims> shapes) {
   attempt({signature, std::move(shapes)}, true, nullptr, [](Plan& /*plan*/, std::optional<int64_t> /*rows*/) {});
 }
 
+Outline Core::outline(size_t signature, const std::vector<Dims>& shapes) {
+  Outline outline;
+  attempt({signature, shapes}, true, nullptr, [&](Plan& plan, std::optional<int64_t> rows) {
+    outline = plan.outline();
+    if (rows) outline.slow_paths.push_back({fmt::format("the batch runs in slices of {}, to fit in memory", *rows)});
+  });
+  outline.device_bytes = backend_->budget().held();
+  return outline;
+}
+
 void Core::time(size_t signature, std::span<const Tensor> inputs,
                 const std::function<void(const std::function<double()>&)>& use) {
   const ir::Graph& graph = graph_of(signature);

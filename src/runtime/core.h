@@ -26,12 +26,19 @@ class Core {
   host::Store& store() { return store_; }
   CallQueue& queue() { return queue_; }
   plan::Backend& backend() const { return *backend_; }
+  /// For other work on the CPU, with this engine's threads and progress.
+  RuntimeOptions host_options() const {
+    return {.device = {Device::Kind::cpu}, .threads = threads_, .progress = progress_};
+  }
 
   /// What a call assigns lasts only if it succeeds, and `is_for_real`. `tally` may be null.
   Tensors run(size_t signature, std::span<const Tensor> inputs, bool is_for_real, Tally* tally = nullptr);
 
   /// Tunes, unless these shapes have a plan: one in use is never swapped, as its results would change.
   void warm_up(size_t signature, std::vector<Dims> shapes);
+
+  /// Tunes too.
+  Outline outline(size_t signature, const std::vector<Dims>& shapes);
 
   /// Passes `use` a function that computes on these inputs where they lie, and returns the milliseconds taken.
   void time(size_t signature, std::span<const Tensor> inputs,

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/stopwatch.h"
 #include "base/trace.h"
+#include "ir/ops/sources.h"
 #include "runtime/calibration_file.h"
 #include "runtime/core.h"
 #include "runtime/engine_file.h"
@@ -28,6 +29,22 @@ NamedTensors execute(runtime::Core& core, const NamedTensors& inputs, std::strin
     outputs.emplace(signature.outputs[output].name, std::move(results[output]));
   }
   return outputs;
+}
+
+std::vector<Dims> ordered_shapes(const Signature& signature, const NamedShapes& shapes) {
+  const NamedShapes complete = complete_shapes(signature, shapes);
+  std::vector<Dims> ordered;
+  for (const TensorSpec& input : signature.inputs) ordered.push_back(complete.at(input.name));
+  return ordered;
+}
+
+size_t count_ops(const ir::Graph& graph) {
+  size_t count = 0;
+  for (const ir::Node& node : graph.nodes()) {
+    if (!node.as<ir::Constant>()) ++count;
+    for (const ir::Graph& region : node.regions()) count += count_ops(region);
+  }
+  return count;
 }
 
 /// What `measure` returns, over about this long.
@@ -55,6 +72,10 @@ const Accuracy& Engine::accuracy(std::string_view signature) const {
   return found == core_->contents().accuracies.end() ? kOfFp32 : found->second;
 }
 
+GraphSize Engine::graph_size() const {
+  return {core_->contents().model_nodes, count_ops(core_->contents().signatures.front().graph)};
+}
+
 std::string Engine::device() const { return core_->backend().description(); }
 
 NamedTensors Engine::run(const NamedTensors& inputs, std::string_view signature) const {
@@ -74,10 +95,11 @@ Tensor Engine::pinned_tensor(DType dtype, Dims shape) const {
 }
 
 void Engine::warm_up(const NamedShapes& shapes, std::string_view signature) const {
-  const NamedShapes complete = complete_shapes(this->signature(signature), shapes);
-  std::vector<Dims> ordered;
-  for (const TensorSpec& input : this->signature(signature).inputs) ordered.push_back(complete.at(input.name));
-  core_->warm_up(index_of(*core_, signature), std::move(ordered));
+  core_->warm_up(index_of(*core_, signature), ordered_shapes(this->signature(signature), shapes));
+}
+
+Outline Engine::outline(const NamedShapes& shapes, std::string_view signature) const {
+  return core_->outline(index_of(*core_, signature), ordered_shapes(this->signature(signature), shapes));
 }
 
 Timing Engine::time(const NamedTensors& inputs, std::string_view signature, double seconds) const {

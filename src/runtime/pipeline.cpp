@@ -2,6 +2,7 @@
 
 #include "base/stopwatch.h"
 #include "plan/late.h"
+#include "runtime/slow_paths.h"
 
 namespace hotgraph::runtime {
 namespace {
@@ -71,6 +72,18 @@ size_t Pipeline::bytes() const {
   return total;
 }
 
+void Pipeline::add_to(Outline& outline) const {
+  for (const auto& [program, step, deferred] : workers_) {
+    if (step) {
+      step->add_to(outline);
+      continue;
+    }
+    outline.kernels += program->kernel_count();
+    outline.buffer_bytes += program->buffer_bytes();
+    for (const StepProfile& each : program->outline()) add_if_slow(outline, each);
+  }
+}
+
 void Pipeline::defer_if_worthwhile(size_t output) {
   const size_t slot = stages_.outputs[output];
   const auto reads_it = [&](const plan::Stage& stage) { return std::ranges::count(stage.inputs, slot) > 0; };
@@ -138,8 +151,7 @@ Tensors Pipeline::run_stages(const Context& context, std::span<const Tensor> inp
     if (program && tally) {
       tally->kernels += program->kernel_count();
       ++tally->waits;
-      const auto measure = [&](double seconds) { return context[index]->profile(seconds); };
-      if (tally->profiler) tally->profiler->add(program.get(), program->kernel_count(), measure);
+      if (tally->profiler) tally->profiler->add_run(*program, *context[index]);
     }
   }
   return slots;

@@ -27,6 +27,8 @@ class Pipeline {
 
   /// The back end's buffers that it holds.
   size_t bytes() const;
+  /// Adds its kernels, buffers and slow paths.
+  void add_to(Outline& outline) const;
 
  private:
   /// Has a program or a step.

@@ -46,6 +46,12 @@ size_t Plan::bytes() const {
   return (bounded_ ? bounded_->bytes() : 0) + (general_ ? general_->bytes() : 0);
 }
 
+Outline Plan::outline() {
+  Outline outline;
+  (bounded_ ? *bounded_ : general()).add_to(outline);
+  return outline;
+}
+
 std::optional<Tensors> Plan::run_bounded(std::span<const Tensor> inputs, Tally* tally) {
   if (!bounded_) return std::nullopt;
   bool is_valid = false;

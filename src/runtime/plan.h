@@ -19,6 +19,8 @@ class Plan {
 
   /// The back end's buffers that it holds.
   size_t bytes() const;
+  /// Its kernels, buffers and slow paths, as long as the bounds hold.
+  Outline outline();
 
  private:
   /// Nothing if the bounds do not hold for these inputs.

@@ -13,11 +13,26 @@ double floor_us(const StepProfile& step, const Rates& rates) {
 
 }  // namespace
 
-void Profiler::add(const void* stage, size_t kernels, const Measure& measure) {
-  if (const auto known = std::ranges::find(stages_, stage, &Stage::identity); known != stages_.end()) {
-    ++known->runs;
-  } else {
-    stages_.push_back({stage, measure(seconds_per_kernel_ * static_cast<double>(kernels))});
+void Profiler::add_run(const plan::Program& program, plan::Execution& execution) {
+  const auto [place, is_new] = places_.try_emplace(&program, stages_.size());
+  if (!is_new) {
+    ++stages_[place->second].runs;
+    return;
+  }
+  stages_.push_back({execution.profile(seconds_per_kernel_ * static_cast<double>(program.kernel_count()))});
+  // Programs share no buffers, so each one's are shown after those of the one before.
+  for (StepProfile& step : stages_.back().steps) {
+    for (ResultBuffer& buffer : step.buffers) buffer.offset += buffer_bytes_;
+  }
+  buffer_bytes_ += program.buffer_bytes();
+}
+
+void Profiler::add_run(const void* stage, std::vector<StepProfile> steps) {
+  const auto [place, is_new] = places_.try_emplace(stage, stages_.size());
+  if (is_new) return stages_.push_back({std::move(steps)});
+  for (size_t index = 0; StepProfile& sum : stages_[place->second].steps) {
+    ++sum.runs;
+    sum.us += steps[index++].us;
   }
 }
 

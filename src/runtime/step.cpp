@@ -2,52 +2,18 @@
 
 #include "base/dims.h"
 #include "base/error.h"
-#include "base/stopwatch.h"
-#include "base/trace.h"
 #include "host/control.h"
-#include "host/evaluate.h"
 #include "ir/builder.h"
 #include "ir/known_values.h"
-#include "ir/ops/sources.h"
 #include "passes/passes.h"
-#include "plan/description.h"
 #include "plan/late.h"
+#include "runtime/host_step.h"
 #include "runtime/plan_cache.h"
 #include "runtime/slices.h"
+#include "runtime/slow_paths.h"
 
 namespace hotgraph::runtime {
 namespace {
-
-class HostStep final : public Step {
- public:
-  explicit HostStep(const ir::Graph& graph) : graph_(graph) {}
-
-  Tensors run(std::span<const Tensor> operands, Tally* tally) override {
-    if (tally) {
-      for (const ir::Node& node : graph_.nodes()) {
-        if (!node.as<ir::Constant>()) tally->host_ops.emplace(node.op().name());
-      }
-    }
-    if (tally && tally->profiler)
-      tally->profiler->add(this, 0, [&](double seconds) { return profile(operands, seconds); });
-    const TraceRange range("host ops");
-    return host::evaluate(graph_, operands);
-  }
-
- private:
-  std::vector<StepProfile> profile(std::span<const Tensor> operands, double seconds) const {
-    std::vector<const ir::Node*> nodes;
-    for (const ir::Node& node : graph_.nodes()) nodes.push_back(&node);
-    std::vector<double> samples;
-    repeat_for(seconds, [&] { samples.push_back(milliseconds_of([&] { host::evaluate(graph_, operands); })); });
-    StepProfile step = plan::name_step(nodes);
-    step.tactic = "host";
-    step.us = 1000 * typical(samples);
-    return {step};
-  }
-
-  const ir::Graph& graph_;
-};
 
 class LateStep final : public Step {
  public:
@@ -69,6 +35,11 @@ class LateStep final : public Step {
   }
 
   size_t bytes() const override { return plans_.bytes(); }
+
+  void add_to(Outline& outline) const override {
+    for (const ir::Node& node : graph_.nodes())
+      add_slow_node(outline, node, "shapes depend on the data, so a call compiles for each new one");
+  }
 
  private:
   /// Enough for every level of an image pyramid.
@@ -94,7 +65,8 @@ class LateStep final : public Step {
 
 class ControlStep final : public Step {
  public:
-  ControlStep(const ir::Graph& graph, plan::Backend& backend, const plan::CompileOptions& options) : graph_(graph) {
+  ControlStep(const ir::Graph& graph, plan::Backend& backend, const plan::CompileOptions& options)
+      : graph_(graph), waits_(backend.is_accelerator()) {
     for (const ir::Graph& region : node().regions())
       regions_.push_back(std::make_unique<Pipeline>(region, backend, options));
   }
@@ -120,11 +92,17 @@ class ControlStep final : public Step {
     return total;
   }
 
+  void add_to(Outline& outline) const override {
+    if (waits_) add_slow_node(outline, node(), "the host steers them, and waits for the GPU at every turn");
+    for (const auto& region : regions_) region->add_to(outline);
+  }
+
  private:
   /// Only its constants come before it.
   const ir::Node& node() const { return graph_.nodes().back(); }
 
   const ir::Graph& graph_;
+  bool waits_;
   std::vector<std::unique_ptr<Pipeline>> regions_;
 };
 
@@ -134,7 +112,7 @@ std::unique_ptr<Step> make_step(const plan::Stage& stage, plan::Backend& backend
   if (stage.place == plan::Place::late)
     return std::make_unique<LateStep>(stage.graph, backend, options.simulate_rounding);
   if (stage.place == plan::Place::control) return std::make_unique<ControlStep>(stage.graph, backend, options);
-  return std::make_unique<HostStep>(stage.graph);
+  return make_host_step(stage.graph);
 }
 
 }  // namespace hotgraph::runtime

@@ -31,6 +31,8 @@ class Step {
   virtual Tensors run(std::span<const Tensor> operands, Tally* tally) = 0;
   /// The back end's buffers that it holds.
   virtual size_t bytes() const { return 0; }
+  /// Adds its kernels, buffers and slow paths.
+  virtual void add_to(Outline& outline) const = 0;
 };
 
 /// The step must outlive neither the stage nor the back end.

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -127,6 +128,8 @@ struct Blueprint {
   std::vector<Buffer> outputs;
   /// Inputs, intermediate results and outputs.
   size_t tensor_bytes = 0;
+  /// Where each result lies among them.
+  std::unordered_map<const ir::Value*, size_t> offsets;
   bool has_control_flow = false;
   bool offers_fusions = true;
 

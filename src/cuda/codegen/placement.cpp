@@ -25,6 +25,9 @@ Placement::Placement(const ir::Graph& graph, std::span<const plan::Group> groups
           graph, groups, [](const ir::Value* root) { return size_of(plan::stored_dtype(root)); }, true),
       arena_start_(append(blueprint.tensor_bytes, memory_.arena_bytes())) {
   for (const ir::Value* input : graph.inputs()) roots_[input] = inputs[input->index()];
+  for (const plan::Group& group : groups) {
+    for (const ir::Value* output : group.outputs) blueprint.offsets[output] = root_buffer(output).offset;
+  }
 }
 
 Buffer Placement::buffer(const ir::Value* value) {
