@@ -34,13 +34,25 @@ std::vector<Layer> layers_in(const ir::Graph& graph) {
   return layers;
 }
 
+/// The floats that a layer's or a loop's error shows in. A loop's list is seen where it is read.
+ir::Values results_of(const ir::Node& node) {
+  ir::Values results;
+  const auto is_read_float = [](const ir::Value* value) {
+    return value->dtype() == DType::float32 && value->is_used();
+  };
+  std::ranges::copy_if(node.outputs(), std::back_inserter(results), is_read_float);
+  for (const ir::Value* result : node.outputs()) {
+    if (result->dtype() != DType::list) continue;
+    for (const ir::Node* reader : result->users())
+      std::ranges::copy_if(reader->outputs(), std::back_inserter(results), is_read_float);
+  }
+  return results;
+}
+
 ir::Graph returning_layers(const ir::Graph& graph) {
   ir::Values outputs = graph.outputs();
   for (const ir::Node& node : graph.nodes()) {
-    if (!passes::holds_layer(node)) continue;
-    std::ranges::copy_if(node.outputs(), std::back_inserter(outputs), [](const ir::Value* result) {
-      return result->dtype() == DType::float32 && !result->users().empty();
-    });
+    if (passes::holds_layer(node)) std::ranges::copy(results_of(node), std::back_inserter(outputs));
   }
   return returning(graph, outputs);
 }
@@ -58,10 +70,19 @@ bool have_equal_weights(const Layer& a, const Layer& b) {
 /// The largest at any of the node's results.
 std::optional<double> error_of(const ir::Node& node, const std::map<const ir::Value*, double>& errors) {
   std::optional<double> largest;
-  for (const ir::Value* result : node.outputs()) {
+  for (const ir::Value* result : results_of(node)) {
     if (errors.contains(result)) largest = std::max(largest.value_or(0), errors.at(result));
   }
   return largest;
+}
+
+/// A model that is asked for its outputs by name drops the inputs that they do not need.
+NamedTensors inputs_for(const ir::Signature& signature, NamedTensors inputs) {
+  std::erase_if(inputs, [&](const auto& input) {
+    const auto is_it = [&](const std::string& name) { return runtime::is_same_tensor(name, input.first); };
+    return !input.first.empty() && std::ranges::none_of(signature.input_names, is_it);
+  });
+  return inputs;
 }
 
 void expect_same(bool is_same, std::string_view what) {
@@ -125,7 +146,7 @@ LayerErrors measure(const runtime::Core& core, size_t signature, const NamedTens
   Rebuild rebuild(fp32.graph, layers, contents.calibration ? contents.calibration->ranges : passes::Ranges(),
                   contents.accuracies.contains(own.name) && contents.accuracies.at(own.name).is_compact);
   Rig rig(backend, on_host, reference.variables, fp32.input_names);
-  rebuild.measure(first_samples(fp32, inputs), rig, found);
+  rebuild.measure(first_samples(fp32, inputs_for(fp32, inputs)), rig, found);
   return found;
 }
 

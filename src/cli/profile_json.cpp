@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "json.h"
+#include "scope.h"
 
 namespace hotgraph {
 
@@ -75,7 +76,7 @@ std::string timeline_of(const ProfileReport& report) {
 std::string page_of(const ProfileReport& report) {
   constexpr std::string_view kSlot = "{{profile}}";
   Json json = json_of(report);
-  json.update({{"model", report.model}, {"scope", common_scope(report.profile.steps)}});
+  json.update({{"model", report.model}, {"scope", common_scope(names_of(report.profile.steps))}});
   // With no "<" in it, no name can end the element that holds the data.
   std::string data;
   for (const char letter : text_of(json, -1)) letter == '<' ? data += "\\u003c" : data += letter;

@@ -107,8 +107,6 @@ void print_json(const EvalReport& report);
 
 /// A row for each step, and then one for each kind of step.
 void print_steps(const Profile& profile);
-/// The longest scope, such as "StatefulPartitionedCall/model/", that most layers are in.
-std::string common_scope(const std::vector<StepProfile>& steps);
 
 /// In Chrome's trace format.
 std::string timeline_of(const ProfileReport& report);

@@ -2,7 +2,28 @@
 
 #include <ranges>
 
+#include "scope.h"
+
 namespace hotgraph::cli {
+namespace {
+
+/// Several to a line, which starts with their precision.
+void print_raised(std::span<const Accuracy::Layer> layers) {
+  constexpr size_t kLineWidth = 100;
+  const std::string scope = common_scope(names_of(layers));
+  std::vector<std::pair<Precision, std::string>> lines;
+  for (const auto& [full_name, precision] : layers) {
+    const std::string name = without_scope(full_name, scope);
+    if (!lines.empty() && lines.back().first == precision && lines.back().second.size() + name.size() < kLineWidth) {
+      lines.back().second += ", " + name;
+    } else {
+      lines.emplace_back(precision, name);
+    }
+  }
+  for (const auto& [precision, names] : lines) row("", "{}  {}", to_string(precision), names);
+}
+
+}  // namespace
 
 std::string count_text(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -65,8 +86,7 @@ void print_accuracy(const Accuracy& accuracy, Precision precision, size_t most_l
   const size_t raised = accuracy.raised.size();
   if (raised > 0) row("raised", "{}, to meet the bound", count_text(raised, "layer"));
   if (accuracy.is_compact) row("", "the large ones keep their 8-bit weights");
-  for (const auto& layer : std::views::take(accuracy.raised, most_layers))
-    row("", "{}  {}", to_string(layer.precision), layer.name);
+  print_raised(std::span(accuracy.raised).first(std::min(raised, most_layers)));
   if (most_layers > 0 && raised > most_layers) row("", "and {} more, which --json lists", raised - most_layers);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "reports.h"
+#include "scope.h"
 #include "table.h"
 
 namespace hotgraph::cli {
@@ -56,19 +57,6 @@ void add(StepProfile& sum, const StepProfile& step) {
 
 }  // namespace
 
-std::string common_scope(const std::vector<StepProfile>& steps) {
-  std::map<std::string, size_t> counts;
-  for (const StepProfile& step : steps) {
-    for (size_t end = step.name.find('/'); end != std::string::npos; end = step.name.find('/', end + 1))
-      ++counts[step.name.substr(0, end + 1)];
-  }
-  std::string scope;
-  for (const auto& [each, count] : counts) {
-    if (count > 1 && 2 * count > steps.size()) scope = each;
-  }
-  return scope;
-}
-
 void print_steps(const Profile& profile) {
   StepProfile total;
   std::map<std::string, StepProfile> sums;
@@ -77,13 +65,13 @@ void print_steps(const Profile& profile) {
     add(sums[kind_of(step)], step);
   }
 
-  const std::string scope = common_scope(profile.steps);
+  const std::string scope = common_scope(names_of(profile.steps));
   std::vector<Row> rows = {heading({"layer", "ops", "tactic", "tensors"})};
   for (const StepProfile& step : profile.steps) {
     if (step.runs == 0) continue;
     const std::string tensors =
         step.outputs.empty() ? "" : tensors_text(step.inputs) + " -> " + tensors_text(step.outputs);
-    const std::string name = step.name.substr(step.name.starts_with(scope) ? scope.size() : 0);
+    const std::string name = without_scope(step.name, scope);
     rows.push_back(row_of(step, total.us, {name, ops_text(step.ops), step.tactic, tensors}));
   }
   print_table(rows, kFirstTextColumn);

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "rows.h"
+#include "scope.h"
 
 namespace hotgraph::cli {
 namespace {
@@ -14,8 +15,7 @@ std::string specs_text(const std::vector<TensorSpec>& specs) {
 
 void print_interface(const BuildReport& report) {
   const Signature& first = report.signatures.front();
-  std::vector<std::string> others;
-  for (const Signature& signature : std::span(report.signatures).subspan(1)) others.push_back(signature.name);
+  const std::vector<std::string> others = names_of(std::span(report.signatures).subspan(1));
   row("signature", "{}{}", first.name, others.empty() ? "" : fmt::format(" (also {})", list_text(others)));
   row("  inputs", "{}", specs_text(first.inputs));
   row("  outputs", "{}", specs_text(first.outputs));

@@ -99,7 +99,14 @@ void Engine::warm_up(const NamedShapes& shapes, std::string_view signature) cons
 }
 
 Outline Engine::outline(const NamedShapes& shapes, std::string_view signature) const {
-  return core_->outline(index_of(*core_, signature), ordered_shapes(this->signature(signature), shapes));
+  Outline outline = core_->outline(index_of(*core_, signature), ordered_shapes(this->signature(signature), shapes));
+  for (const auto& [precision, share] : accuracy(signature).work) {
+    const Precision wider = core_->backend().arithmetic_for(precision);
+    if (wider == precision) continue;
+    outline.slow_paths.push_back({fmt::format("the device lacks {}, so {:.1f}% of the work is computed in {}",
+                                              to_string(precision), 100 * share, to_string(wider))});
+  }
+  return outline;
 }
 
 Timing Engine::time(const NamedTensors& inputs, std::string_view signature, double seconds) const {

@@ -37,6 +37,7 @@ class LateStep final : public Step {
   size_t bytes() const override { return plans_.bytes(); }
 
   void add_to(Outline& outline) const override {
+    outline.buffer_bytes += bytes();
     for (const ir::Node& node : graph_.nodes())
       add_slow_node(outline, node, "shapes depend on the data, so a call compiles for each new one");
   }

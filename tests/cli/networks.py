@@ -70,5 +70,27 @@ def chain(scales):
     return net
 
 
+def with_a_loop():
+    """The layer "before", and then "inside" in a loop of as many turns as the input "turns" says. It ends in "y"."""
+    net, frame, whole = Network(-1, 16), "s: 'loop'", {"T": "type: DT_INT32"}
+    net.text += placeholder("turns", [], "INT32") + constant("zero", np.array(0))
+    net.op("Enter", "zero", name="count/first", frame_name=frame, **whole)
+    net.op("Enter", net.dense("x", 16, 16, "before"), name="state/first", frame_name=frame)
+    for name, types in [("count", whole), ("state", {})]:
+        net.op("Merge", f"{name}/first", f"{name}/next", name=f"{name}/now", N="i: 2", **types)
+        net.op("Switch", f"{name}/now", "goes_on", name=name, **types)
+
+    def fixed(value, **types):
+        return net.op("Enter", value, frame_name=frame, is_constant="b: true", **types)
+
+    condition = net.op("Less", "count/now", fixed("turns", **whole), **whole)
+    net.text += node("goes_on", "LoopCond", condition)
+    one_more = net.op("AddV2", "count:1", fixed(np.array(1), **whole), **whole)
+    net.op("NextIteration", one_more, name="count/next", **whole)
+    net.op("NextIteration", net.op("MatMul", "state:1", fixed(net.weights(16, 16)), name="inside"), name="state/next")
+    net.op("Exit", "state", name="y")
+    return net
+
+
 def relative_error(found, expected):
     return np.linalg.norm(np.float64(found) - expected) / np.linalg.norm(np.float64(expected))

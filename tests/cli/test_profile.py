@@ -45,3 +45,14 @@ def test_the_timeline_has_each_step_in_turn(hotgraph):
 
 def test_the_timeline_may_not_replace_the_model(hotgraph):
     assert "overwrite the model" in hotgraph.fails("profile", "dense.pbtxt", "--timeline", "dense.pbtxt")
+
+
+def test_each_op_on_the_host_is_a_step(hotgraph):
+    where = models.float_node("places", "Where", "y")
+    Path("m.pbtxt").write_text(
+        models.DENSE + where + models.node("twice", "AddV2", "places", "places", T="type: DT_INT64")
+    )
+    steps = hotgraph.json("profile", "m.pbtxt", *QUICKLY)["steps"]
+    hosted = [step for step in steps if step["tactic"] == "host"]
+    assert [step["name"] for step in hosted] == ["places", "twice"]
+    assert all(step["us"] > 0 and "depend on the data" in step["slow_reason"] for step in hosted)

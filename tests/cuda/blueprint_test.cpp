@@ -6,6 +6,8 @@
 
 #include "cuda/device/geometry.h"
 #include "cuda/networks.h"
+#include "plan/buffer_map.h"
+#include "plan/storage.h"
 
 namespace hotgraph::cuda {
 namespace {
@@ -45,6 +47,33 @@ TEST(Blueprint, Int8KeepsTheActivationsInBytesThroughPoolingAndResiduals) {
   EXPECT_NEAR(4 * (blueprint.tensor_bytes - input_bytes), draft(wide, kHopper).tensor_bytes - input_bytes, 4096);
   // One more quantizes the image.
   EXPECT_EQ(blueprint.steps.size(), 9);
+}
+
+TEST(Blueprint, AProfileShowsResultsApartWhileTheyAreNeeded) {
+  for (const cases::OpCase& each : cases::op_cases()) {
+    const ir::Graph graph = example_named(each.name, Precision::fp16).graph;
+    if (!std::ranges::all_of(graph.nodes(), [](const ir::Node& node) { return has_kernel(node, kHopper); })) continue;
+    const Blueprint blueprint = draft(graph, kHopper);
+    std::vector<std::span<const plan::Group>> groups;
+    for (const Step& step : blueprint.steps) groups.emplace_back(step.groups);
+    std::vector<StepProfile> steps(groups.size());
+    plan::map_buffers(
+        graph, groups, steps, [&](const ir::Value* x) { return blueprint.offsets.at(x); }, plan::stored_dtype);
+
+    std::vector<std::pair<size_t, ResultBuffer>> earlier;
+    for (size_t step = 0; step < steps.size(); ++step) {
+      for (const ResultBuffer& buffer : steps[step].buffers) {
+        EXPECT_LE(buffer.offset + buffer.bytes, blueprint.tensor_bytes) << each.name;
+        for (const auto& [last_step, other] : earlier) {
+          // A result may take the place of a residual in that one's last step.
+          const bool meets = std::max(buffer.offset, other.offset) <
+                             std::min(buffer.offset + buffer.bytes, other.offset + other.bytes);
+          EXPECT_FALSE(meets && last_step > step) << each.name;
+        }
+        earlier.emplace_back(step + buffer.steps - 1, buffer);
+      }
+    }
+  }
 }
 
 TEST(Blueprint, OnlyFp16OnHopperUsesItsTensorCores) {

@@ -120,6 +120,22 @@ TEST_F(DynamicTest, AProfileFollowsACallThroughItsStages) {
   EXPECT_EQ(most_host_runs, 4) << "the condition is tested once more than the body runs";
 }
 
+TEST_F(DynamicTest, AnOutlineSaysWhyWorkIsOutsideTheDevicesPrograms) {
+  const auto reasons_of = [&](const Body& body) {
+    std::map<std::string, std::string> reasons;
+    for (const SlowPath& path : make(body).outline({{"x", {2}}}).slow_paths) {
+      for (const std::string& op : path.ops) reasons[op] = path.reason;
+    }
+    return reasons;
+  };
+  EXPECT_TRUE(reasons_of(heavy_sum).empty());
+  const auto absolute = [](ir::Builder& b, ir::Value* x) { return b.apply(Formula::abs, {x}); };
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "no kernel", reasons_of(absolute)["abs"]);
+  auto of_loop = reasons_of(growing_loop);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "waits for the GPU", of_loop["while"]);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "compiles for each new one", of_loop["matmul"]);
+}
+
 TEST_F(DynamicTest, MemoryStaysLevelOverManyShapes) {
   const auto body = [](ir::Builder& b, ir::Value* x) { return b.apply(Formula::mul, {x, x}); };
   const RuntimeOptions options{.max_plans = 1000, .max_plan_bytes = 100000};

@@ -22,11 +22,11 @@ function drawRoofline(figure, steps, { flops_per_s: peaks, bytes_per_s: bandwidt
   const plot = new Plot(figure, across, up);
 
   const start = Math.max(across.ticks[0], up.ticks[0] / bandwidth);
-  for (const { kind, peak, ridge } of roofs) {
+  for (const { kind, peak, ridge } of roofs)
     plot.line([[start, start * bandwidth], [ridge, peak], [Infinity, peak]], `roof ${kind}`);
-    plot.label(FRAME.right, plot.y(peak) - 4, "end", `${kind} ${flopsText(peak)}`);
-  }
-  if (roofs.length > 0) plot.label(FRAME.left + 6, FRAME.top + 13, "start", `memory ${bandwidthText(bandwidth)}`);
+  // No step can lie in the top left corner.
+  const rates = [`memory ${bandwidthText(bandwidth)}`, ...roofs.map(({ kind, peak }) => `${kind} ${flopsText(peak)}`)];
+  rates.forEach((text, line) => plot.label(FRAME.left + 6, FRAME.top + 14 * (line + 1), "start", text));
   // Small dots go on top, where the pointer can reach them.
   for (const step of timed.sort((a, b) => b.us - a.us)) {
     const radius = 2 + 5 * Math.sqrt(step.us / timed[0].us);
@@ -42,7 +42,7 @@ function drawMemory(figure, steps) {
   for (const { step, offset, bytes, steps: lifetime } of buffers) {
     const last = step.number + lifetime - 1;
     const describe = () => [step.label, `${sizeText(bytes)} at ${sizeText(offset)}`, `steps ${step.number} to ${last}`];
-    withTip(plot.box(step.number, last, offset, offset + bytes, step.kind), describe);
+    withTip(plot.box(step.number, last, offset, offset + bytes, `${step.kind} outlined`), describe);
   }
   const unshared = sizeText(sum(buffers.map(({ bytes }) => bytes)));
   figure.querySelector("figcaption").append(` Without sharing, the results would take ${unshared}.`);
