@@ -28,10 +28,12 @@ void print_remarks(const Setup& setup) {
 
 void print_text(const BenchComparison& report) {
   const BenchReport& first = report.rows.front().bench;
-  const BenchReport& last = report.rows.back().bench;
   row("device", "{}", first.setup.device);
-  for (std::set<Precision> seen; const BenchComparison::Row& each : report.rows) {
-    if (seen.insert(each.bench.setup.precision).second) print_remarks(each.bench.setup);
+  std::set<Precision> precisions;
+  std::set<int64_t> batches;
+  for (const BenchComparison::Row& each : report.rows) {
+    if (precisions.insert(each.bench.setup.precision).second) print_remarks(each.bench.setup);
+    batches.insert(each.bench.batch);
   }
 
   std::vector<Row> rows = {{"batch", "precision", "compute ms", "end to end ms", "p99 ms", "items/s",
@@ -46,8 +48,8 @@ void print_text(const BenchComparison& report) {
   // With one precision or one batch size, that column would compare each row with itself.
   constexpr size_t kBatchSpeedupColumn = 6;
   for (Row& cells : rows) {
-    if (first.setup.precision == last.setup.precision) cells.erase(cells.begin() + kBatchSpeedupColumn + 1);
-    if (first.batch == last.batch) cells.erase(cells.begin() + kBatchSpeedupColumn);
+    if (precisions.size() == 1) cells.erase(cells.begin() + kBatchSpeedupColumn + 1);
+    if (batches.size() == 1) cells.erase(cells.begin() + kBatchSpeedupColumn);
   }
   print_table(rows, rows.front().size());
 }

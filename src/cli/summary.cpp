@@ -32,7 +32,9 @@ void print_graph(const BuildReport& report, std::span<const BuildReport::Tuned> 
     row("tuned", "for {}: {}, {} of buffers", shapes_text(shapes), count_text(outline.kernels, "kernel"),
         size_text(outline.buffer_bytes));
   }
-  print_reasons("not tuned", report.not_tuned);
+  std::map<std::string, std::vector<std::string>> untuned;
+  for (const auto& [signature, reason] : report.not_tuned) untuned[reason].push_back(signature);
+  for (const auto& [reason, signatures] : untuned) row("not tuned", "{}: {}", list_text(signatures), reason);
 }
 
 /// Plans for other shapes are mostly slow for the same reasons, so each reason is given once.

@@ -11,7 +11,7 @@ QUICKLY = ("--seconds", "0", "--threads", "1")
 
 
 @pytest.fixture
-def model(hotgraph):  # noqa: ARG001 - it makes the folder
+def model(hotgraph):  # noqa: ARG001 (it enters the folder)
     np.save("samples.npy", networks.rows(16))
     return networks.chain([1, 1]).save()
 

@@ -35,7 +35,7 @@ def errors_of(report):
 
 
 @pytest.fixture
-def chain(hotgraph):  # noqa: ARG001 - it makes the folder
+def chain(hotgraph):  # noqa: ARG001 (it enters the folder)
     np.save("samples.npy", networks.rows(64))
     np.savez("in.npz", x=networks.rows(2))
     return networks.chain([1, 1, 1]).save()
