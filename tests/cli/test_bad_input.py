@@ -118,7 +118,7 @@ def test_the_model_and_the_inputs_are_never_overwritten(hotgraph):
         ("bench dense.pbtxt --device gpu", "auto, cpu, cuda"),
         ("bench dense.pbtxt --device cuda:-1", "cuda:N"),
         ("bench dense.pbtxt --batch 0", "at least 1"),
-        ("bench dense.pbtxt --batch 1,8", "one --batch"),
+        ("profile dense.pbtxt --batch 1,8", "one --batch"),
         ("bench dense.pbtxt --shape x=1xN", "'N'"),
         ("bench dense.pbtxt --threads 0", "--threads"),
         ("bench dense.pbtxt --batch 2 --inputs in.npz", "excludes"),

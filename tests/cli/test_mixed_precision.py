@@ -84,6 +84,10 @@ def test_a_large_raised_layer_keeps_its_8_bit_weights(hotgraph):
     hotgraph.succeeds("build", model, "-o", "again.hotgraph", "--precision", "int8", "--calibration", "m.hotgraph")
     np.testing.assert_array_equal(hotgraph.run("again.hotgraph", inputs="samples.npy")["y"], found)
 
+    words = ("--reference", model, "--report", "r.html", "--inputs", "samples.npy", "--seconds", "0")
+    fragile = hotgraph.json("profile", "m.hotgraph", *words)["layers"][-1]
+    assert fragile["error"] == pytest.approx(accuracy["error"], rel=0.5)
+
 
 def test_a_layer_whose_weights_round_badly_is_spared(hotgraph):
     width, depth = 192, 12
