@@ -6,13 +6,14 @@ function drawTimes(figure, steps) {
   const plot = new Plot(figure, countingAxis(steps.length, "step"), times);
   for (const step of steps.filter(({ runs }) => runs > 0)) {
     withTip(plot.box(step.number, step.number, 0, step.us, step.kind), () => describeStep(step));
-    if (step.floor_us > 0) plot.box(step.number, step.number, 0, Math.min(step.floor_us, step.us), `${step.kind} floor`);
+    const floor = Math.min(step.floor_us, step.us);
+    if (floor > 0) plot.box(step.number, step.number, 0, floor, `${step.kind} floor`);
   }
 }
 
 function drawRoofline(figure, steps, { flops_per_s: peaks, bytes_per_s: bandwidth }) {
   const timed = steps.filter((step) => step.flopsRate && step.bytes > 0);
-  if (timed.length === 0) return figure.append(note("No convolution, matrix product or attention was timed by itself."));
+  if (timed.length === 0) return figure.append(note("No step is a convolution, a matrix product or attention."));
   const intensity = (step) => step.flops / step.bytes;
   const roofs = Object.entries(peaks)
     .filter(([kind, peak]) => peak > 0 && bandwidth > 0 && timed.some((step) => step.kind === kind))
@@ -49,7 +50,7 @@ function drawMemory(figure, steps) {
 }
 
 function drawErrors(figure, layers, method) {
-  if (layers.length === 0) return figure.append(note("The model has no float32 convolution, matrix product or attention."));
+  if (layers.length === 0) return figure.append(note("The model has no float32 layers."));
   const errors = layers.map((layer) => layer.error).filter(Number.isFinite);
   const isMeasured = layers.some((layer) => layer.error !== null);
   const caption = figure.querySelector("figcaption");

@@ -99,8 +99,10 @@ drawTable(byId("steps"), steps.filter((step) => step.runs > 0), {
 });
 
 const raised = new Set(profile.accuracy.raised.map((layer) => layer.name));
-const remarkOn = (layer) =>
-  [raised.has(layer.name) && "raised to meet the bound", layer.nested && "in a loop or a branch"].filter(Boolean).join(", ");
+function remarkOn(layer) {
+  const remarks = [raised.has(layer.name) && "raised to meet the bound", layer.nested && "in a loop or a branch"];
+  return remarks.filter(Boolean).join(", ");
+}
 
 drawTable(byId("layers"), layers, {
   columns: [
