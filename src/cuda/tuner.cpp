@@ -60,6 +60,21 @@ const Tactic& best_loaded(const Step& step, const Library& library) {
   return step.tactics[0];
 }
 
+/// The tactics of a step that are worth timing.
+std::vector<const Tactic*> candidates(const Step& step) {
+  // Compiling a variant takes far longer than timing a tactic.
+  const size_t most_variants = step.groups.size() > 1 ? 4 : 5;
+  constexpr int kMostOfEach = 5;
+  std::map<std::string_view, int> counts;
+  std::vector<const Tactic*> found;
+  for (const Tactic& tactic : step.tactics) {
+    if (tactic.estimated_us > step.tactics[0].estimated_us * kHopelessRatio) break;
+    if ((counts.size() < most_variants || counts.contains(tactic.variant)) && ++counts[tactic.variant] <= kMostOfEach)
+      found.push_back(&tactic);
+  }
+  return found;
+}
+
 /// Names the question of whether a whole program's kernels should overlap.
 std::string overlap_problem(const Blueprint& blueprint) {
   std::string problems;
@@ -74,20 +89,6 @@ Tuner::Tuner(Gpu& gpu, Library& library, DiskCache cache)
       library_(library),
       cache_(std::move(cache)),
       context_(fmt::format("{} {:.8}: ", gpu.name(), library.fingerprint())) {}
-
-std::vector<const Tactic*> candidates(const Step& step) {
-  // Compiling a variant takes far longer than timing a tactic.
-  const size_t most_variants = step.groups.size() > 1 ? 4 : 5;
-  constexpr int kMostOfEach = 5;
-  std::map<std::string_view, int> counts;
-  std::vector<const Tactic*> found;
-  for (const Tactic& tactic : step.tactics) {
-    if (tactic.estimated_us > step.tactics[0].estimated_us * kHopelessRatio) break;
-    if ((counts.size() < most_variants || counts.contains(tactic.variant)) && ++counts[tactic.variant] <= kMostOfEach)
-      found.push_back(&tactic);
-  }
-  return found;
-}
 
 void Tuner::tune(const Blueprint& blueprint, const Weights& weights, const Progress& progress) {
   // Fusions come last, as they race their steps' winners.
@@ -180,16 +181,17 @@ void Tuner::challenge(const Blueprint& blueprint, std::vector<Rival> rivals, con
   for (const Rival& rival : rivals) {
     if (elapsed.milliseconds() > kMostMs) break;
     const std::string winner = recall(rival.problem).value_or("");
-    remember(rival.problem, rival.name);
+    suppose(rival.problem, rival.name);
     // A step that a fusion has replaced changes nothing.
     if (const Choices choices = choose(blueprint); choices != held) {
       if (Recording challenger = prepare(choices); bench.beats(challenger, holder)) {
+        remember(rival.problem, rival.name);
         held = choices;
         holder = std::move(challenger);
         continue;
       }
     }
-    remember(rival.problem, winner);
+    suppose(rival.problem, winner);
   }
 }
 
@@ -237,6 +239,10 @@ std::optional<std::string> Tuner::recall(const std::string& problem) {
 
 void Tuner::remember(const std::string& problem, const std::string& winner) {
   cache_.store(context_ + problem, winner);
+  suppose(problem, winner);
+}
+
+void Tuner::suppose(const std::string& problem, const std::string& winner) {
   const std::scoped_lock lock(mutex_);
   winners_[context_ + problem] = winner;
 }

@@ -4,9 +4,6 @@
 
 namespace hotgraph::cuda {
 
-/// The tactics of a step that are worth timing.
-std::vector<const Tactic*> candidates(const Step& step);
-
 /// Chooses each step's tactic, and remembers the winners of its timings here and on disk. Threads may share it.
 class Tuner {
  public:
@@ -52,6 +49,8 @@ class Tuner {
   const Tactic* recalled(const Step& step);
   std::optional<std::string> recall(const std::string& problem);
   void remember(const std::string& problem, const std::string& winner);
+  /// The same, but not on disk.
+  void suppose(const std::string& problem, const std::string& winner);
 
   Gpu& gpu_;
   Library& library_;
