@@ -95,7 +95,11 @@ class Rebuild {
   Rebuild(const ir::Graph& fp32, std::span<const Layer> built, const passes::Ranges& ranges, bool is_compact)
       : wide_(returning_layers(fp32)), lowering_(wide_, ranges) {
     expect_same(std::ranges::equal(built, layers_in(wide_), {}, name_of, name_of), "layers");
-    for (const Layer& layer : built) choices_.push_back(layer.node->precision);
+    for (const Layer& layer : built) {
+      const bool has_own_weights =
+          layer.node->precision == Precision::fp16 && layer.node->input(1)->dtype() != DType::int8;
+      choices_.push_back({layer.node->precision, has_own_weights});
+    }
     lowering_.set_compact(is_compact);
     const ir::Graph narrow = lowering_.lower(choices_);
     expect_same(std::ranges::equal(built, layers_in(narrow), have_equal_weights), "weights");

@@ -12,7 +12,7 @@ void print_raised(std::span<const Accuracy::Layer> layers) {
   constexpr size_t kLineWidth = 100;
   const std::string scope = common_scope(names_of(layers));
   std::vector<std::pair<Precision, std::string>> lines;
-  for (const auto& [full_name, precision] : layers) {
+  for (const auto& [full_name, precision, is_spared] : layers) {
     const std::string name = without_scope(full_name, scope);
     if (!lines.empty() && lines.back().first == precision && lines.back().second.size() + name.size() < kLineWidth) {
       lines.back().second += ", " + name;
@@ -85,7 +85,7 @@ void print_accuracy(const Accuracy& accuracy, Precision precision, size_t most_l
 
   const size_t raised = accuracy.raised.size();
   if (raised > 0) row("raised", "{}, to meet the bound", count_text(raised, "layer"));
-  if (accuracy.is_compact) row("", "the large ones keep their 8-bit weights");
+  if (accuracy.is_compact) row("", "large ones keep their 8-bit weights");
   print_raised(std::span(accuracy.raised).first(std::min(raised, most_layers)));
   if (most_layers > 0 && raised > most_layers) row("", "and {} more, which --json lists", raised - most_layers);
 }

@@ -110,6 +110,7 @@ def test_a_layer_whose_weights_round_badly_is_spared(hotgraph):
     assert "lopsided" in raised(accuracy)
     assert Path("m.hotgraph").stat().st_size < 0.32 * depth * width * width * 4
     hotgraph.succeeds("build", model, "-o", "again.hotgraph", "--precision", "int8", "--calibration", "m.hotgraph")
+    hotgraph.succeeds("profile", "m.hotgraph", "--reference", model, "--seconds", "0.01", "--report", "r.html")
     found, again = (hotgraph.run(name, inputs="samples.npy")["y"] for name in ("m.hotgraph", "again.hotgraph"))
     np.testing.assert_array_equal(again, found)
 
