@@ -12,10 +12,8 @@ namespace hotgraph::ir {
 namespace {
 
 std::optional<Dims> steps_of_window(const Window& window, const Dims& image, const Dims& taps) {
-  const auto is_one_pixel = [](const WindowAxis& axis) {
-    return axis.taps == 1 && axis.before == 0 && axis.output == ceil_div(axis.input, axis.stride);
-  };
-  return std::ranges::all_of(window.resolve(image, taps), is_one_pixel) ? std::optional(window.strides) : std::nullopt;
+  const bool has_one_tap = std::ranges::all_of(window.resolve(image, taps), &WindowAxis::reads_one_input);
+  return has_one_tap ? std::optional(window.strides) : std::nullopt;
 }
 
 std::optional<Dims> steps_of_slice(const Node& slice) {

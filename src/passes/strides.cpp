@@ -32,9 +32,7 @@ bool is_worth_thinning(const ir::Value* image) {
 }
 
 bool is_one_to_one(const ir::Node& conv, const ir::Window& window) {
-  const auto keeps_places = [](const ir::WindowAxis& axis) {
-    return axis.taps == 1 && axis.stride == 1 && axis.before == 0 && axis.after == 0;
-  };
+  const auto keeps_places = [](const ir::WindowAxis& axis) { return axis.reads_one_input() && axis.stride == 1; };
   return std::ranges::all_of(window.resolve(conv.input(0)->dims(), conv.input(1)->dims()), keeps_places);
 }
 

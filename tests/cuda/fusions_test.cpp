@@ -27,9 +27,10 @@ TEST(Fusions, TakeEachRunWhole) {
     const ir::Graph graph = narrow_graph(op_case);
     const Blueprint blueprint = draft(graph, kHopper);
     ASSERT_EQ(blueprint.fusions.size(), 1) << op_case.name;
-    // In two of them, a pooling only narrows an input.
+    // In some, a pooling only narrows an input, or two steps after the run read its result with strides.
     const size_t before = blueprint.steps[0].groups[0].head().as<ir::Pool>() ? 1 : 0;
-    EXPECT_EQ(before + blueprint.fusions[0].count, blueprint.steps.size()) << op_case.name;
+    const size_t after = op_case.name.find("read_with_strides") == std::string::npos ? 0 : 2;
+    EXPECT_EQ(before + blueprint.fusions[0].count + after, blueprint.steps.size()) << op_case.name;
   }
 }
 

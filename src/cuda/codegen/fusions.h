@@ -47,7 +47,7 @@ extern const Pattern kStem;
 extern const Pattern kPooledConv;
 /// A narrow convolution, and one or two pointwise ones.
 extern const Pattern kLayerChain;
-/// The same, after a shallow pointwise convolution that makes the residual of the second.
+/// The same, after a shallow convolution of one tap that makes the residual of the second.
 extern const Pattern kShortcutChain;
 /// Layers that read the same operand.
 extern const Pattern kSiblingLayers;

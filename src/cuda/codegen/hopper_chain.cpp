@@ -143,9 +143,12 @@ Kernel chain_kernel(const Problem& problem, const Tiling& tiling) {
   std::string image = "ShortcutImage<0, Half>{}";
   if (shortcut) {
     const std::string pixels = writer.input(problem.shortcut_image);
-    image = fmt::format("ShortcutImage<{}, {}>{{{}, {}}}", whole(shortcut->layer.channels),
-                        stored_type(shortcut->layer.dtype), pixels,
-                        writer.value("int", static_cast<int>(shortcut->layer.channels)));
+    const std::string channels = writer.value("int", static_cast<int>(shortcut->layer.channels));
+    const auto& [down, across] = shortcut->layer.axes;
+    const ir::View rows{{shortcut->layer.images, down.output, across.output},
+                        {down.input * across.input, down.stride * across.input, across.stride}};
+    image = fmt::format("ShortcutImage<{}, {}>{{{}, {}, &{}}}", whole(shortcut->layer.channels),
+                        stored_type(shortcut->layer.dtype), pixels, channels, writer.walk(rows));
   }
   call += fmt::format("hopper_chain<{}, {}, {}>({}, first, middle, {}, {}, {})", tiling.crew.type(),
                       operands.stage_depth, last.has_value(), fmt::join(arguments, ", "), last ? "last" : "middle",
@@ -240,7 +243,7 @@ Step lower_shortcut_chain(const FusedJob& job) {
 
 std::optional<HopperLayer> link_at(const plan::Group& group, int64_t most_filters, const Target& target) {
   const auto layer = hopper_layer(group.head(), target);
-  const bool suits = layer && layer->is_pointwise() && layer->element_bytes() <= 2 && layer->filters <= most_filters;
+  const bool suits = layer && layer->reads_one_pixel() && layer->element_bytes() <= 2 && layer->filters <= most_filters;
   return suits ? layer : std::nullopt;
 }
 
@@ -255,9 +258,9 @@ Runs chains_from(const plan::Group& first, const std::optional<HopperLayer>& sho
     const auto fits = [&](const std::optional<HopperLayer>& last) {
       return crew_for(2, {*head, *middle, last, shortcut}, kUsualSlice, middle->element_bytes()).has_value();
     };
-    if (!middle || !fits(std::nullopt)) continue;
+    if (!middle || !middle->is_pointwise() || !fits(std::nullopt)) continue;
     for (const plan::Group* third : followers(*second)) {
-      if (const auto last = link_at(*third, kMostWholeColumns, target); last && fits(last))
+      if (const auto last = link_at(*third, kMostWholeColumns, target); last && last->is_pointwise() && fits(last))
         runs.push_back({&first, second, third});
     }
     runs.push_back({&first, second});

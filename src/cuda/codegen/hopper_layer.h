@@ -19,7 +19,8 @@ struct HopperLayer {
 
   int element_bytes() const { return static_cast<int>(size_of(dtype)); }
   int64_t taps() const { return axes[0].taps * axes[1].taps; }
-  /// Whether each pixel of the result comes from the same one of the image alone.
+  /// Whether each pixel of the result comes from one of the image alone, and whether that is the same one.
+  bool reads_one_pixel() const;
   bool is_pointwise() const;
 };
 

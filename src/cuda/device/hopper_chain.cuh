@@ -1,7 +1,7 @@
 // A convolution and one or two pointwise layers after it, as in a residual block, without a trip to memory between
 // them. A warpgroup keeps all the first layer's channels of its rows in registers, as the left factor of the second.
 // That one may be wide, so it is computed a slice at a time, and each slice is at once a piece of the third's depth.
-// If the second's residual comes from a shallow pointwise layer, a shortcut, that is computed along with each slice.
+// If the second's residual comes from a shallow layer of one tap, a shortcut, that is computed along with each slice.
 #pragma once
 
 #include "cuda/device/hopper_windows.cuh"
@@ -25,6 +25,8 @@ struct ShortcutImage {
 
   const T* pixels;
   int channels;
+  /// From each row of the result to the pixel that it reads.
+  const Walk* rows;
 };
 
 /// In place of a layer that the chain lacks it is given the middle one again, which goes unused.
@@ -102,9 +104,12 @@ class HopperChain {
 
   HOTGRAPH_INLINE void compute_tile(Blocks blocks, int warp) {
     typename Image::Run runs[kShortcutChunks];
+    Footprint source = place(image_.channels);
+#pragma unroll
+    for (int& row : source.rows) row = kHasShortcut && row >= 0 ? image_.rows->template at<3>(row) : -1;
 #pragma unroll
     for (int chunk = 0; chunk < kShortcutChunks; ++chunk) {
-      const Chunk at = place(image_.channels)(chunk);
+      const Chunk at = source(chunk);
       runs[chunk] = Image::Run::load(image_.pixels + at.offset, kHasShortcut ? at.count : 0);
     }
     typename First::Finish first_finisher(first_.epilogue, place(first_.columns()));

@@ -16,6 +16,8 @@ struct WindowAxis {
 
   /// The distance from the first tap to just past the last.
   int64_t reach() const { return (taps - 1) * dilation + 1; }
+  /// Whether the outputs read every `stride`th input, and nothing else.
+  bool reads_one_input() const { return taps == 1 && before == 0 && output == (input + stride - 1) / stride; }
 };
 
 /// How a convolution or a pooling slides over the axes between the batch and the channels. Each list has an entry

@@ -102,6 +102,11 @@ void add_chains(Table& table) {
     ir::Value* wide = n.conv(n.conv(n.input({2, 15, 11, 64}), 3, 64), 1, 200, same(1), shortcut);
     return {wide, n.conv(wide, 1, 64)};
   });
+  add_run(table, "chain with a strided shortcut", [](Layers& n) -> ir::Values {
+    ir::Value* shortcut = n.conv(n.max_pool(n.input({3, 21, 18, 64}), 3, same(1)), 1, 128, same(2));
+    ir::Value* wide = n.conv(n.conv(n.input({3, 21, 18, 32}), 3, 64, same(2)), 1, 128, same(1), shortcut);
+    return {wide, n.conv(wide, 1, 32)};
+  });
   add_run(table, "chain with a result that is read with strides", [](Layers& n) -> ir::Values {
     ir::Value* wide = n.conv(n.conv(n.input({3, 15, 10, 32}), 3, 64), 1, 128, same(1), n.input({3, 15, 10, 128}));
     return {n.conv(wide, 1, 32), n.conv(wide, 1, 96, same(2)), n.max_pool(wide, 1, same(2))};
