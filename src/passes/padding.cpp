@@ -1,4 +1,6 @@
+#include "base/dims.h"
 #include "ir/ops/linear.h"
+#include "ir/ops/sampling.h"
 #include "passes/chain.h"
 #include "passes/matching.h"
 #include "passes/rules.h"
@@ -35,7 +37,30 @@ bool crops_only_unstrided_axes(const ir::Window& cropped, const ir::Window& wind
   return true;
 }
 
+bool cannot_be_negative(const ir::Value* value) {
+  return value->dtype() == DType::uint8 ||
+         (value->producer() && is_formula(value->producer()->op(), ir::Formula::relu));
+}
+
 }  // namespace
+
+Replacement fold_pad_into_pool(Rewriter& rewriter, const ir::Node& node) {
+  const auto* pool = node.as<ir::Pool>();
+  if (!pool || pool->pooling != ir::Pooling::max || pool->window.same || element_count(pool->window.dilations) > 1)
+    return {};
+  const ir::Node* pad = node.input(0)->producer();
+  const auto amounts = pad_amounts(pad);
+  if (!amounts || !pads_with_zeros(*pad) || least(*amounts) < 0 || !cannot_be_negative(pad->input(0))) return {};
+  const ir::Value* image = pad->input(0);
+  const auto window = padded(pool->window, *amounts, std::nullopt);
+  if (!window || !image->shape().is_static() || element_count(image->dims()) == 0) return {};
+  // A window of nothing but padding would lose its zero.
+  const auto reaches_image = [](const ir::WindowAxis& axis) { return std::max(axis.before, axis.after) < axis.taps; };
+  if (!std::ranges::all_of(window->resolve(image->dims(), pool->taps), reaches_image)) return {};
+
+  rewriter.absorb(*pad);
+  return rewriter.add(ir::Pool{pool->pooling, pool->taps, *window}, {pad->input(0)});
+}
 
 Replacement fold_pad_into_conv(Rewriter& rewriter, const ir::Node& node) {
   if (!node.as<ir::Conv>()) return {};

@@ -97,7 +97,7 @@ ir::Graph specialize(const ir::Graph& graph, std::span<const Dims> input_shapes,
   // Until its shapes had folded, a pattern's values had readers outside it.
   run(copy, "fusion", kFusions);
   run(copy, "crops", Rules{merge_crops, gather_before_cropping});
-  run(copy, "strides", Rules{raise_stride});
+  run(copy, "windows", Rules{fold_pad_into_pool, raise_stride});
   run(copy, "epilogues", {transpose_to_reshape, split_to_slices, sink_reshape});
   run(copy, "common subexpressions", merge_common_subexpressions);
   return copy;

@@ -74,6 +74,8 @@ Replacement sink_transpose(Rewriter& rewriter, const ir::Node& node);
 
 /// conv(pad(x, 0)) -> a conv that pads.
 Replacement fold_pad_into_conv(Rewriter& rewriter, const ir::Node& node);
+/// max_pool(pad(relu(x), 0)) -> a pooling that pads, as in Keras's ResNets and DenseNets. It needs static shapes.
+Replacement fold_pad_into_pool(Rewriter& rewriter, const ir::Node& node);
 /// crop(conv(x)) -> a conv that pads less.
 Replacement fold_crop_into_conv(Rewriter& rewriter, const ir::Node& node);
 /// If only strided 1 by 1 convolutions read an image, the layers before them compute only the pixels that they read.

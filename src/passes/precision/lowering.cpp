@@ -80,7 +80,7 @@ ir::Graph Lowering::lower(const ir::Graph& graph, Order& order) {
   ir::Graph lowered;
   ir::Builder builder(lowered);
   ir::Twins twins;
-  Quantizer::Copy copy{builder, twins};
+  Quantizer::Copy copy{builder, twins, marks};
   for (ir::Value* input : graph.inputs()) twins.set({input}, {lowered.add_input(input->type())});
   for (const ir::Node& node : graph.nodes()) {
     builder.origins = node.origins;

@@ -10,6 +10,7 @@
 #include "ir/ops/reductions.h"
 #include "ir/ops/sampling.h"
 #include "passes/matching.h"
+#include "passes/precision/layers.h"
 
 namespace hotgraph::passes {
 namespace {
@@ -39,6 +40,13 @@ bool is_squeezing(const ir::Node& layer) {
   while (source && is_reshape(*source)) source = source->input(0)->producer();
   return source && source->as<ir::Reduce>() && element_count(layer.input(1)->dims()) < kFewWeights &&
          source->input(0)->users().size() > 1;
+}
+
+/// Whether a raised layer reads this result of a pooling, which need then not be made again from integers.
+bool is_pooled_in_floats(const ir::Value* value, const Marks& marks) {
+  return ir::produced_by<ir::Pool>(value) && std::ranges::any_of(value->users(), [&](const ir::Node* user) {
+           return is_layer(*user) && marks.at(user) != Precision::int8;
+         });
 }
 
 ir::Value* per_channel(ir::Builder& builder, const std::vector<float>& numbers) {
@@ -130,7 +138,7 @@ ir::Value* Quantizer::integers_of(Copy& copy, const ir::Value* value) const {
   ir::Builder& builder = copy.builder;
   const DType dtype = values_.is_unsigned(value) ? DType::uint8 : DType::int8;
   const auto parts = values_.parts_of(value);
-  if (parts.empty()) {
+  if (parts.empty() || is_pooled_in_floats(value, copy.marks)) {
     ir::Value* levels = in_steps(builder, copy.twins.of(value), steps_of(value));
     return copy.integers[value] = builder.add(ir::Quantize{dtype}, {levels});
   }

@@ -3,6 +3,7 @@
 #include "ir/builder.h"
 #include "passes/precision/eight_bit_values.h"
 #include "passes/precision/integer_weights.h"
+#include "passes/precision/marks.h"
 #include "passes/precision/ranges.h"
 
 namespace hotgraph::passes {
@@ -18,6 +19,7 @@ class Quantizer {
   struct Copy {
     ir::Builder& builder;
     const ir::Twins& twins;
+    const Marks& marks;
     std::unordered_map<const ir::Value*, ir::Value*> integers;
   };
 

@@ -3,7 +3,7 @@
 namespace hotgraph::passes {
 namespace {
 
-struct Strides : PassTest {
+struct Windows : PassTest {
   Value* layer(Value* x, int64_t taps, int64_t stride = 1) {
     ir::Window window = same_window(2);
     window.strides = {stride, stride};
@@ -12,7 +12,7 @@ struct Strides : PassTest {
   Value* block(Value* x) { return relu(plus(layer(relu(layer(x, 3)), 1), x)); }
 };
 
-TEST_F(Strides, ABlockComputesOnlyThePixelsThatAreRead) {
+TEST_F(Windows, ABlockComputesOnlyThePixelsThatAreRead) {
   Value* x = input({2, kAny, 5, 4});
   Value* y = block(x);
   for (const int64_t height : {6, 7}) {
@@ -22,7 +22,20 @@ TEST_F(Strides, ABlockComputesOnlyThePixelsThatAreRead) {
   }
 }
 
-TEST_F(Strides, Declines) {
+TEST_F(Windows, MaxPoolingTakesOverZerosThatCannotWin) {
+  Value* x = input({2, 6, 5, 4});
+  const auto pooled = [&](Value* image, int64_t amount, Pooling pooling = Pooling::max) {
+    const Window halving{{2, 2}, {1, 1}, {0, 0}, {0, 0}};
+    Value* padded = pad(image, {0, 0, amount, amount, 1, amount, 0, 0});
+    return specialized({add(Pool{pooling, {3, 3}, halving}, {padded})}, {x->dims()});
+  };
+  EXPECT_EQ(pooled(relu(x), 1), "relu pool");
+  EXPECT_EQ(pooled(relu(x), 3), "relu pad pool");
+  EXPECT_EQ(pooled(relu(x), 1, Pooling::average), "relu pad pool");
+  EXPECT_EQ(pooled(x, 1), "pad pool");
+}
+
+TEST_F(Windows, OtherPixelsAreComputedIfAnythingReadsThem) {
   Value* x = input({2, 6, 5, 4});
   Value* y = block(x);
   const auto keeps_all_pixels = [&](const ir::Values& outputs) {
