@@ -74,6 +74,13 @@ HOTGRAPH_INLINE Wide<To> cast(From x) {
   return widen(narrow<To>(static_cast<Wide<To>>(x)));
 }
 
+/// One step of Newton's makes the product with b's reciprocal as exact as a division, in far less time.
+template <class Real>
+HOTGRAPH_INLINE Real quotient(Real a, Real b, Real reciprocal) {
+  const Real rough = a * reciprocal;
+  return rough + fma(-rough, b, a) * reciprocal;
+}
+
 /// N values in registers.
 template <class T, int N>
 struct Pack {

@@ -36,6 +36,23 @@ struct Span {
   }
 };
 
+template <class T, int N>
+HOTGRAPH_INLINE unsigned word_of(const Stored<T, N>& bytes, int index) {
+  return __builtin_bit_cast(Pack<unsigned, N / 4>, bytes)[index];
+}
+
+/// Adds a pixel's byte i times the same byte of a word. With the word's others cleared, a dot product unpacks nothing.
+template <class T, int N>
+HOTGRAPH_INLINE int add_product(int sum, const Stored<T, N>& pixel, int i, unsigned factors) {
+  factors &= 0xffU << i % 4 * 8;
+  if constexpr (T(-1) < 0) {
+    asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(word_of(pixel, i / 4)), "r"(factors));
+  } else {
+    asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(word_of(pixel, i / 4)), "r"(factors));
+  }
+  return sum;
+}
+
 // Each of the following says how to combine N channels over a window.
 
 template <class T, int N>
@@ -104,12 +121,23 @@ struct Average {
 
   HOTGRAPH_INLINE void add(State& sums, const Pixel& pixel, int /*tap*/, int /*channel*/) const {
 #pragma unroll
-    for (int i = 0; i < N; ++i) sums[i] += pixel[i];
+    for (int i = 0; i < N; ++i) {
+      if constexpr (sizeof(T) == 1 && N % 4 == 0) {
+        sums[i] = add_product(sums[i], pixel, i, 0x01010101);
+      } else {
+        sums[i] += pixel[i];
+      }
+    }
   }
   HOTGRAPH_INLINE State result(State sums, int count) const {
 #pragma unroll
-    for (auto& sum : sums.values)
-      sum = formula::kIsFloat<Summed<T>> ? sum * (Summed<T>(1) / count) : formula::average(sum, count);
+    for (auto& sum : sums.values) {
+      if constexpr (formula::kIsFloat<Summed<T>>) {
+        sum *= Summed<T>(1) / count;
+      } else {
+        sum = __float2int_rn(quotient<float>(sum, count, 1.0F / count));
+      }
+    }
     return sums;
   }
 };
@@ -128,28 +156,13 @@ struct Weighted {
 #pragma unroll
     for (int i = 0; i < N; ++i) {
       if constexpr (sizeof(T) == 1 && sizeof(W) == 1 && N % 4 == 0) {
-        // With three of its four weights cleared, a dot product needs no unpacked pixels.
-        sums[i] = dot(word_of(pixel, i / 4), word_of(factors, i / 4) & 0xffU << i % 4 * 8, sums[i]);
+        sums[i] = add_product(sums[i], pixel, i, word_of(factors, i / 4));
       } else {
         sums[i] += pixel[i] * factors[i];
       }
     }
   }
   HOTGRAPH_INLINE State result(const State& sums, int /*count*/) const { return sums; }
-
- private:
-  template <class Bytes>
-  HOTGRAPH_INLINE static unsigned word_of(const Bytes& bytes, int index) {
-    return __builtin_bit_cast(Pack<unsigned, N / 4>, bytes)[index];
-  }
-  HOTGRAPH_INLINE static int dot(unsigned pixels, unsigned factors, int sum) {
-    if constexpr (T(-1) < 0) {
-      asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(pixels), "r"(factors));
-    } else {
-      asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(pixels), "r"(factors));
-    }
-    return sum;
-  }
 };
 
 template <class Down, class Across, class T, class Combiner, class Epilogue>

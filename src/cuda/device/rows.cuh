@@ -47,11 +47,8 @@ class Row {
     return fold(0, term, [](Real a, Real b) { return a + b; });
   }
 
-  /// One step of Newton's makes the product with a reciprocal as exact as a quotient, in far less time.
   HOTGRAPH_INLINE Real mean() const {
-    const Real total = sum([](Real x) { return x; });
-    const Real rough = total * reciprocal_;
-    return rough + fma(-rough, static_cast<Real>(length_), total) * reciprocal_;
+    return quotient<Real>(sum([](Real x) { return x; }), length_, reciprocal_);
   }
 
   /// Hands `result(element)` to the epilogue.
