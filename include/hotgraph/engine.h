@@ -26,6 +26,15 @@ struct Device {
   int ordinal = 0;
 };
 
+/// The GPUs that this process sees: none without a working driver.
+int gpu_count();
+
+/// Thrown when the device fails or runs out of memory, and not because an input is wrong.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Where and how an engine runs. None of it is saved in an engine file.
 struct RuntimeOptions {
   Device device;
@@ -93,6 +102,11 @@ class Engine {
   const Accuracy& accuracy(std::string_view signature = {}) const;
   /// Such as "cpu (16 threads)".
   std::string device() const;
+  /// Whether a signature assigns variables or tables, so that two engines of this model would drift apart.
+  bool has_state() const;
+  /// Whether it is proven that calls may be joined along the first axis of the inputs that leave it open, if their
+  /// other inputs are equal. Each output then has a row for each of those rows, which depends on no other.
+  bool has_independent_rows(std::string_view signature = {}) const;
 
   /// The first call with new shapes makes a plan for them, without tuning. The results own their elements.
   /// Calls that assign variables take turns, and one that throws changes none.

@@ -153,14 +153,14 @@ class Backend final : public plan::Backend {
 
 }  // namespace
 
-bool is_available() {
+int gpu_count() {
   try {
     int count = 0;
     driver().initialize(0);
     driver().device_count(&count);
-    return count > 0;
+    return count;
   } catch (const Error&) {
-    return false;
+    return 0;
   }
 }
 

@@ -4,8 +4,9 @@
 
 namespace hotgraph::cuda {
 
-/// Whether this machine has a working driver and a GPU.
-bool is_available();
+/// None without a working driver.
+int gpu_count();
+inline bool is_available() { return gpu_count() > 0; }
 
 /// Throws an error that names what is missing: the driver, that GPU or NVRTC.
 /// With `memory_limit` 0, it may take all that the GPU has free.

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "base/error.h"
+#include "hotgraph/engine.h"
 
 namespace hotgraph::cuda {
 namespace {
@@ -28,7 +29,7 @@ void* find_driver_function(const char* name, int version) {
 void throw_driver_error(const char* function, CUresult result) {
   const char* reason = nullptr;
   driver().error_string.unchecked(result, &reason);
-  fail("CUDA's {} failed: {}", function, reason ? reason : "unknown error");
+  throw DeviceError(fmt::format("CUDA's {} failed: {}", function, reason ? reason : "unknown error"));
 }
 
 const Driver& driver() {

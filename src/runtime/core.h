@@ -11,9 +11,9 @@
 namespace hotgraph::runtime {
 
 /// Thrown when not even one row of a batch fits on the device.
-class MemoryError : public Error {
+class MemoryError : public DeviceError {
  public:
-  using Error::Error;
+  using DeviceError::DeviceError;
 };
 
 /// What the copies of an Engine share.

@@ -28,6 +28,8 @@ Device Device::named(std::string_view name) {
   return {Kind::cuda, ordinal};
 }
 
+int gpu_count() { return cuda::gpu_count(); }
+
 int runtime::threads_for(const RuntimeOptions& options) {
   require(options.threads >= 0, "the number of threads cannot be {}", options.threads);
   return options.threads > 0 ? options.threads : thread_count();

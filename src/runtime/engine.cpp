@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/stopwatch.h"
 #include "base/trace.h"
+#include "passes/row_independence.h"
 #include "runtime/calibration_file.h"
 #include "runtime/core.h"
 #include "runtime/engine_file.h"
@@ -56,6 +57,12 @@ const Accuracy& Engine::accuracy(std::string_view signature) const {
 }
 
 std::string Engine::device() const { return core_->backend().description(); }
+
+bool Engine::has_state() const { return !core_->contents().variables.empty(); }
+
+bool Engine::has_independent_rows(std::string_view signature) const {
+  return passes::has_independent_rows(core_->contents().signatures[index_of(*core_, signature)].graph);
+}
 
 NamedTensors Engine::run(const NamedTensors& inputs, std::string_view signature) const {
   return execute(*core_, inputs, signature, true);
