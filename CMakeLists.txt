@@ -25,11 +25,12 @@ add_link_options(LINKER:-rpath-link=${TOOLCHAIN}/lib)
 
 find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED)
+find_package(Threads REQUIRED)
 
 include(cmake/Layers.cmake)
 
 # In the order of the way of a model: a layer depends only on those before it.
-foreach(layer base formats ir host tensorflow passes plan cpu cuda runtime builder data library cli)
+foreach(layer base formats ir host tensorflow passes plan cpu cuda runtime builder data library serve cli)
   add_subdirectory(src/${layer})
 endforeach()
 

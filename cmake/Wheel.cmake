@@ -7,9 +7,9 @@ set_target_properties(hotgraph_shared PROPERTIES INSTALL_RPATH
 set_target_properties(hotgraph_cli PROPERTIES INSTALL_RPATH $ORIGIN/..)
 set_target_properties(_core hotgraph_kernel PROPERTIES INSTALL_RPATH $ORIGIN)
 
-install(TARGETS hotgraph_shared _core hotgraph_kernel DESTINATION hotgraph)
+install(TARGETS hotgraph_shared hotgraph_serve_shared _core hotgraph_kernel DESTINATION hotgraph)
 install(TARGETS hotgraph_op DESTINATION tensorflow-plugins)
 install(TARGETS hotgraph_cli DESTINATION hotgraph/bin)
 hotgraph_bundle(LIBRARIES hotgraph/libs LICENSES ${SKBUILD_METADATA_DIR}/licenses
                 BINARIES hotgraph/libhotgraph.so hotgraph/$<TARGET_FILE_NAME:_core> hotgraph/libhotgraph_kernel.so
-                         hotgraph/bin/hotgraph tensorflow-plugins/libhotgraph_op.so)
+                         hotgraph/libhotgraph_serve.so hotgraph/bin/hotgraph tensorflow-plugins/libhotgraph_op.so)

@@ -21,7 +21,7 @@ TOOLCHAIN = Path(sys.prefix)
 # system's, which leaves them to supply only the few functions that it is too old to have.
 RUNTIME = ("libstdc++.so.6", "libgcc_s.so.1")
 # Packages whose code is compiled in.
-COMPILED_IN = {"cli11", "cuda-nvtx-dev", "eigen", "libhwy", "nanobind", "nlohmann_json"}
+COMPILED_IN = {"cli11", "cpp-httplib", "cuda-nvtx-dev", "eigen", "libhwy", "nanobind", "nlohmann_json", "rapidjson"}
 
 
 def run(tool: str, *arguments: str | Path) -> list[str]:

@@ -9,3 +9,8 @@ target_link_libraries(hotgraph_cli PRIVATE hotgraph::hotgraph CLI11::CLI11 fmt::
 
 # These run once, and their libraries take long to optimize.
 set_source_files_properties(main.cpp options.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# `serve` loads its library at run time.
+add_dependencies(hotgraph_cli hotgraph_serve_shared)
+target_link_libraries(hotgraph_cli PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+set_source_files_properties(serve.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -116,7 +116,7 @@ int execute(int argc, char** argv) {
   app.require_subcommand(1);
   Arguments arguments;
   arguments.runtime.progress = show_progress;
-  for (const auto add : {add_inspect, add_run, add_build, add_bench, add_profile, add_eval, add_ops})
+  for (const auto add : {add_inspect, add_run, add_build, add_bench, add_profile, add_eval, add_serve, add_ops})
     add(app, arguments);
   try {
     app.parse(argc, argv);
@@ -124,7 +124,7 @@ int execute(int argc, char** argv) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     const char* cause = app.get_subcommands().empty()
-                            ? "expected a command: inspect, run, build, bench, profile, eval or ops"
+                            ? "expected a command: inspect, run, build, bench, profile, eval, serve or ops"
                             : error.what();
     return complain(kWrongUsage, fmt::format("{}\nRun with --help for the usage.", cause));
   } catch (const std::bad_alloc&) {

@@ -18,4 +18,7 @@ void add_accuracy_options(CLI::App& command, Arguments& arguments);
 void add_data_options(CLI::App& command, DataOptions& data);
 void add_scoring_options(CLI::App& command, EvalOptions& eval);
 
+/// The whole command `serve`, which shares no option with the others.
+void add_serve(CLI::App& app, Arguments& arguments);
+
 }  // namespace hotgraph::cli

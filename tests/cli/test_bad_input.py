@@ -110,8 +110,8 @@ def test_the_model_and_the_inputs_are_never_overwritten(hotgraph):
 @pytest.mark.parametrize(
     ("words", "advice"),
     [
-        ("", "inspect, run, build, bench, profile, eval or ops"),
-        ("convert dense.pbtxt", "inspect, run, build, bench, profile, eval or ops"),
+        ("", "inspect, run, build, bench, profile, eval, serve or ops"),
+        ("convert dense.pbtxt", "inspect, run, build, bench, profile, eval, serve or ops"),
         ("inspect dense.pbtxt --fast", "--fast"),
         ("build dense.pbtxt", "--output"),
         ("bench dense.pbtxt --precision int4", "fp32, tf32, fp16, bf16, int8"),

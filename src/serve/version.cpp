@@ -1,0 +1,82 @@
+#include "serve/version.h"
+
+#include <ranges>
+
+namespace hotgraph::serve {
+
+Version::Version(std::string model, int64_t number, std::vector<Replica> replicas, const ServeOptions& options,
+                 Metrics& metrics)
+    : model_(std::move(model)),
+      number_(number),
+      replicas_(std::move(replicas)),
+      metrics_(metrics),
+      queue_(options.max_queue, options.max_batch) {
+  for (const Signature& signature : signatures()) {
+    if (options.max_batch > 1 && engine().has_independent_rows(signature.name)) batched_.insert(signature.name);
+  }
+  for (const Replica& replica : replicas_) {
+    for (int context = 0; context < replica.contexts; ++context) {
+      contexts_.emplace_back([this, &replica](const std::stop_token& closing) { work(closing, replica.engine); });
+    }
+  }
+}
+
+const Signature& Version::signature(const std::string& name) const {
+  const auto found = name.empty() ? signatures().begin() : std::ranges::find(signatures(), name, &Signature::name);
+  if (found != signatures().end()) return *found;
+  if (const auto reason = engine().left_out().find(name); reason != engine().left_out().end()) {
+    refuse(Code::failed_precondition, "signature '{}' could not be converted: {}", name, reason->second);
+  }
+  refuse(Code::failed_precondition, "there is no signature '{}'; the model has: {}", name,
+         fmt::join(signatures() | std::views::transform(&Signature::name), ", "));
+}
+
+std::string Version::description() const {
+  std::vector<std::string> places;
+  for (const auto& [engine, contexts] : replicas_) places.push_back(fmt::format("{} x {}", contexts, engine.device()));
+  return fmt::format("in {} on {}, batching {}", to_string(engine().precision()), fmt::join(places, " and "),
+                     batched_.empty() ? "nothing" : fmt::to_string(fmt::join(batched_, ", ")));
+}
+
+void Version::submit(Job job) {
+  if (batched_.contains(job.signature->name)) job.rows = rows_of(*job.signature, job.inputs);
+  queue_.add(std::move(job));
+}
+
+void Version::work(const std::stop_token& closing, const Engine& engine) {
+  Joiner joiner(engine);
+  while (true) {
+    std::vector<Job> taken = queue_.take(closing);
+    if (taken.empty()) return;
+    std::vector<Job> wanted;
+    for (Job& job : taken) {
+      if (job.is_abandoned()) {
+        job.finish({}, std::make_exception_ptr(Refusal(Code::cancelled, "the client has stopped waiting")));
+      } else {
+        wanted.push_back(std::move(job));
+      }
+    }
+    if (!wanted.empty()) run(wanted, engine, joiner);
+  }
+}
+
+void Version::run(std::span<Job> jobs, const Engine& engine, Joiner& joiner) {
+  const bool is_alone = jobs.size() == 1;
+  const Clock::time_point start = Clock::now();
+  NamedTensors outputs;
+  try {
+    outputs = engine.run(is_alone ? jobs.front().inputs : joiner.join(jobs), jobs.front().signature->name);
+  } catch (const std::exception&) {
+    if (is_alone) return jobs.front().finish({}, std::current_exception());
+    // One job's values may have failed them all. A batched signature has no effects, so it is safe to run again.
+    for (Job& job : jobs) run({&job, 1}, engine, joiner);
+    return;
+  }
+  metrics_.count_batch(model_, jobs.size(), start);
+  for (int64_t first = 0; Job& job : jobs) {
+    job.finish(is_alone ? outputs : slice_rows(outputs, first, job.rows), nullptr);
+    first += job.rows;
+  }
+}
+
+}  // namespace hotgraph::serve

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <set>
+#include <thread>
+
+#include "serve/batch.h"
+#include "serve/job_queue.h"
+#include "serve/metrics.h"
+#include "serve/replicas.h"
+
+namespace hotgraph::serve {
+
+/// One version of a model, ready for requests: its engines, its queue and a thread for each context.
+/// Its destructor finishes the jobs that it took, so a job must not keep it alive.
+class Version {
+ public:
+  Version(std::string model, int64_t number, std::vector<Replica> replicas, const ServeOptions& options,
+          Metrics& metrics);
+
+  const std::string& model() const { return model_; }
+  int64_t number() const { return number_; }
+  const std::vector<Signature>& signatures() const { return engine().signatures(); }
+  /// The empty name is the default one's. Throws a Refusal if there is none.
+  const Signature& signature(const std::string& name) const;
+  /// Where it runs and what it batches, for the log.
+  std::string description() const;
+
+  /// If it throws a Refusal, the job is never finished.
+  void submit(Job job);
+
+ private:
+  const Engine& engine() const { return replicas_.front().engine; }
+  void work(const std::stop_token& closing, const Engine& engine);
+  void run(std::span<Job> jobs, const Engine& engine, Joiner& joiner);
+
+  std::string model_;
+  int64_t number_;
+  std::vector<Replica> replicas_;
+  std::set<std::string> batched_;  ///< The signatures whose jobs may be joined.
+  Metrics& metrics_;
+  JobQueue queue_;
+  std::vector<std::jthread> contexts_;
+};
+
+}  // namespace hotgraph::serve
