@@ -35,6 +35,8 @@ struct Metrics::Families {
       add(prometheus::BuildHistogram(), "batch_seconds", "The time of one call of an engine.");
   Family<prometheus::Counter>& loads =
       add(prometheus::BuildCounter(), "loads_total", "Attempts to load a version, by outcome.");
+  Family<prometheus::Gauge>& queue_length =
+      add(prometheus::BuildGauge(), "queue_length", "The requests that wait for a context.");
   prometheus::Gauge& pending_bytes =
       add(prometheus::BuildGauge(), "pending_bytes", "The memory that requests in progress hold.").Add({});
 };
@@ -52,6 +54,10 @@ void Metrics::count_request(const std::string& model, const std::string& protoco
 void Metrics::count_batch(const std::string& model, size_t requests, Clock::time_point start) {
   families_->batch_requests.Add({{"model", model}}, kCounts).Observe(requests);
   families_->batch_seconds.Add({{"model", model}}, kSeconds).Observe(seconds_since(start));
+}
+
+void Metrics::change_queue_length(const std::string& model, int64_t by) {
+  families_->queue_length.Add({{"model", model}}).Increment(by);
 }
 
 void Metrics::count_load(const std::string& model, bool succeeded) {

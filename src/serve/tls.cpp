@@ -8,6 +8,8 @@
 namespace hotgraph::serve {
 
 std::optional<Tls> read_tls(const TlsFiles& files) {
+  // A packaged OpenSSL would look for its settings, which can load code, in the folder where it was packaged.
+  OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr);
   if (files.certificate.empty() && files.key.empty() && files.client_authorities.empty()) return std::nullopt;
   require(!files.certificate.empty() && !files.key.empty(), "TLS needs both a certificate and its key");
   Tls tls{read_text(files.certificate), read_text(files.key)};

@@ -41,6 +41,7 @@ std::string Version::description() const {
 void Version::submit(Job job) {
   if (batched_.contains(job.signature->name)) job.rows = rows_of(*job.signature, job.inputs);
   queue_.add(std::move(job));
+  metrics_.change_queue_length(model_, 1);
 }
 
 void Version::work(const std::stop_token& closing, const Engine& engine) {
@@ -48,6 +49,7 @@ void Version::work(const std::stop_token& closing, const Engine& engine) {
   while (true) {
     std::vector<Job> taken = queue_.take(closing);
     if (taken.empty()) return;
+    metrics_.change_queue_length(model_, -std::ssize(taken));
     std::vector<Job> wanted;
     for (Job& job : taken) {
       if (job.is_abandoned()) {

@@ -4,11 +4,13 @@ HOTGRAPH_WHEEL names a wheel to test in place of a new one. It must be for Pytho
 runs on.
 """
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +55,21 @@ def expect_right(answers):
 def expect_working_command(command):
     run(command, "run", DIGITS / "model", "--inputs", DIGITS / "inputs.npz", "--save", "out.npz")
     expect_right(np.load("out.npz")["probabilities"])
+    expect_working_server(command)
+
+
+def expect_working_server(command):
+    words = [command, "serve", DIGITS / "model", "--port=auto", "--rest_api_port=auto"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            connection = HTTPConnection(next(line for line in server.stderr if "listening" in line).split()[-1])
+            body = json.dumps({"instances": np.load(DIGITS / "inputs.npz")["image"].tolist()})
+            connection.request("POST", "/v1/models/model:predict", body)
+            expect_right(json.load(connection.getresponse())["predictions"])
+            assert "/.deps/" not in Path(f"/proc/{server.pid}/maps").read_text()
+        finally:
+            server.terminate()
+    assert server.returncode == 0
 
 
 class Environment:
@@ -135,7 +152,17 @@ def test_wheel_deserves_its_tag(wheel, alone):
 
 def test_wheel_has_its_libraries_licenses(alone):
     licenses = next(alone.site_packages.glob("hotgraph-*.dist-info")) / "licenses"
-    for package in ("onednn", "libprotobuf", "libgomp", "libstdcxx", "eigen"):
+    for package in (
+        "onednn",
+        "libprotobuf",
+        "libgomp",
+        "libstdcxx",
+        "eigen",
+        "libgrpc",
+        "openssl",
+        "cpp-httplib",
+        "rapidjson",
+    ):
         assert package in (licenses / "THIRD-PARTY.txt").read_text()
         assert any((licenses / package).iterdir())
 

@@ -1,0 +1,1 @@
+hotgraph_test(serve hotgraph_serve)
