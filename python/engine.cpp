@@ -33,9 +33,19 @@ nb::tuple accuracy_of(const Engine& engine, std::string_view signature) {
   const Accuracy& accuracy = engine.accuracy(signature);
   nb::dict raised;
   nb::dict work;
-  for (const auto& [name, precision] : accuracy.raised) raised[nb::cast(name)] = to_string(precision);
+  for (const Accuracy::Layer& layer : accuracy.raised) raised[nb::cast(layer.name)] = to_string(layer.precision);
   for (const auto& [precision, share] : accuracy.work) work[nb::cast(to_string(precision))] = share;
   return nb::make_tuple(accuracy.error, accuracy.max_error, accuracy.method, raised, work);
+}
+
+NamedTensors read_images(const Engine& engine, const std::vector<nb::bytes>& files, const std::string& preprocess,
+                         std::vector<double> mean, std::vector<double> scale) {
+  DataOptions options{.mean = std::move(mean), .scale = std::move(scale)};
+  if (!preprocess.empty()) options.preprocess = preprocessing_named(preprocess);
+  std::vector<std::string_view> contents;
+  for (const nb::bytes& file : files) contents.emplace_back(file.c_str(), file.size());
+  const nb::gil_scoped_release released;
+  return image_inputs(contents, engine.signature(), options);
 }
 
 void bind_options(nb::module_& module) {
@@ -82,6 +92,7 @@ void bind_engine(nb::module_& module) {
       .def_prop_ro("arithmetic", [](const Engine& engine) { return to_string(engine.arithmetic()); })
       .def_prop_ro("device", &Engine::device)
       .def("accuracy", accuracy_of)
+      .def("read_images", read_images)
       .def("run", &Engine::run, WithoutGil())
       .def("warm_up", &Engine::warm_up, WithoutGil())
       .def("save", &Engine::save, WithoutGil())

@@ -43,6 +43,10 @@ struct DataOptions {
 /// Where the signature fixes the batch size, a short last batch is filled by repeating its samples.
 Samples read_samples(const DataOptions& options);
 
+/// The batch that read_samples() would make of image files with these contents. `options.path` is not used.
+NamedTensors image_inputs(std::span<const std::string_view> files, const Signature& signature,
+                          const DataOptions& options);
+
 /// The files that samples would be read from, in order. Throws if there are none.
 std::vector<std::filesystem::path> sample_files(const std::filesystem::path& path);
 

@@ -1,7 +1,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -93,6 +93,17 @@ class Engine:
         chosen = self._signature(signature)
         outputs = self._native.run(chosen.tensors(inputs, self._gpu), chosen.name)
         return {name: to_array(tensor) for name, tensor in outputs.items()}
+
+    def read_images(
+        self,
+        files: Iterable[bytes],
+        preprocess: str | None = None,
+        mean: Sequence[float] = (),
+        scale: Sequence[float] = (),
+    ) -> dict[str, Array]:
+        """The default signature's input for the contents of these image files, as `hotgraph eval` prepares it."""
+        inputs = self._native.read_images(list(files), preprocess or "", mean, scale)
+        return {name: to_array(tensor) for name, tensor in inputs.items()}
 
     def warm_up(self, shapes: Mapping[str, Sequence[int]] | None = None, signature: str | None = None) -> None:
         """Tunes for these shapes. An input that is left out has its own shape, with a batch of 1."""

@@ -4,7 +4,8 @@
 #include "data/sources.h"
 #include "formats/image.h"
 
-namespace hotgraph::data {
+namespace hotgraph {
+namespace data {
 namespace {
 
 namespace fs = std::filesystem;
@@ -61,4 +62,20 @@ Source image_source(Request& request) {
   return {jobs, count, std::ssize(folders)};
 }
 
-}  // namespace hotgraph::data
+}  // namespace data
+
+NamedTensors image_inputs(std::span<const std::string_view> files, const Signature& signature,
+                          const DataOptions& options) {
+  require(!files.empty(), "there are no images");
+  const data::Preprocessor preprocessor(signature, options);
+  std::vector<data::Batch> parts;
+  for (const std::string_view file : files) {
+    const auto decode = [&] { return preprocessor.from_file(file, {}, formats::exif_orientation(file)); };
+    parts.push_back(in_context([&] { return fmt::format("image {} of the batch", parts.size()); }, decode));
+    require(parts.size() == 1 || parts.back().is_like(parts.front()),
+            "the model takes these images only one at a time, as it has no batch axis or their sizes differ");
+  }
+  return data::stack(parts, data::fixed_batch(signature).value_or(0)).inputs();
+}
+
+}  // namespace hotgraph
