@@ -1,6 +1,5 @@
 """Many clients at once, too many, and a stop in their midst."""
 
-import itertools
 import json
 import threading
 from collections import Counter
@@ -36,18 +35,17 @@ def test_each_reply_is_its_own_request_s_through_a_swap_of_versions(publish):
     is_swapped = threading.Event()
 
     def client(number):
-        random, versions = np.random.default_rng(number), []
-        for turn in itertools.count():
+        random, versions, is_last = np.random.default_rng(number), [], False
+        while not is_last:
             is_last = is_swapped.is_set()
             index = random.integers(1000, size=random.integers(1, 4)).tolist()
-            if turn % 8 == 1:
+            if len(versions) % 8 == 1:
                 assert str(5000 + number) in look_up(server, [*index, 5000 + number], number % 2)
             (version,) = set(np.array(look_up(server, index, number % 2)) - 10 * np.array(index))
             versions.append(version)
-            if turn == 0:
+            if len(versions) == 1:
                 has_started.wait()
-            if is_last:
-                return versions
+        return versions
 
     with Server(publish(1), "--contexts=2") as server, ThreadPoolExecutor(CLIENTS) as pool:
         try:

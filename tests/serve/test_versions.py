@@ -52,7 +52,8 @@ def test_a_config_file_with_policies_and_labels(publish, tmp_path):
         policy = f"model_version_policy {{ specific {{ versions: {versions} }} }}"
         return f"name: 'table' base_path: '{base}' {policy} version_labels {{ key: 'stable' value: {stable} }}"
 
-    two = f"name: 'two' base_path: '{base}' model_platform: 'tensorflow' model_version_policy {{ latest {{ num_versions: 2 }} }}"
+    two = f"name: 'two' base_path: '{base}' model_platform: 'tensorflow'"
+    two += " model_version_policy { latest { num_versions: 2 } }"
     write_config(config, table([1, 2], 1), two)
     with Server(f"--model_config_file={config}", "--model_config_file_poll_wait_seconds=1") as server:
         assert server.states("two") == {3: "AVAILABLE", 2: "AVAILABLE"}
@@ -109,13 +110,13 @@ def test_a_model_is_on_every_device_unless_it_has_state(publish, assortment):
         (["--model_config_file=c"], "name: 'a' base_path: 'table' model_platform: 'onnx'", 1, "'onnx'"),
     ],
 )
-def test_it_does_not_start_on_wrong_options(publish, tmp_path, words, config, status, text):  # noqa: PLR0913
-    publish(1)
-    (tmp_path / "empty").mkdir()
-    (tmp_path / "broken/1").mkdir(parents=True)
-    write_config(tmp_path / "c", config)
+def test_it_does_not_start_on_wrong_options(publish, words, config, status, text):
+    folder = publish(1).parent
+    (folder / "empty").mkdir()
+    (folder / "broken/1").mkdir(parents=True)
+    write_config(folder / "c", config)
     done = subprocess.run(
-        [COMMAND, "serve", *words], cwd=tmp_path, capture_output=True, text=True, check=False, timeout=120
+        [COMMAND, "serve", *words], cwd=folder, capture_output=True, text=True, check=False, timeout=120
     )
     assert done.returncode == status
     assert text in done.stderr.partition("hotgraph: ")[2]

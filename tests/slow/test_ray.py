@@ -128,7 +128,8 @@ def test_two_nodes_score_a_folder_as_eval_does(ray, classifier, photos, tmp_path
     assert len({each.argmax() for each in scores.values()}) == CLASSES
 
 
-def test_a_deployment_answers_handles_and_http(ray, tmp_path):
+@pytest.mark.usefixtures("ray")
+def test_a_deployment_answers_handles_and_http(tmp_path):
     from ray import serve  # noqa: PLC0415
 
     (tmp_path / "dense.pbtxt").write_text(models.DENSE)
