@@ -103,16 +103,11 @@ void add_network(CLI::App& command, ServeOptions& options) {
              [&](const std::string& text) { options.grpc_port = parse_port(text); });
   add_parsed(command, "--rest_api_port", "N|auto", "For REST, health and metrics; by default 8501, and 0 is off",
              [&](const std::string& text) { options.rest_port = parse_port(text); });
-  const auto add_pem = [&](const std::string& name, const std::string& help, std::filesystem::path& path) {
-    // An empty path, as from an unset variable, must not turn TLS off.
-    return add_parsed(command, name, "PEM", help, [&path](const std::string& text) {
-      if (text.empty()) throw Error("the path is empty");
-      path = text;
-    });
-  };
-  add_pem("--tls-cert", "A certificate chain, which turns TLS on for both ports", options.tls.certificate);
-  add_pem("--tls-key", "Its private key", options.tls.key)->needs("--tls-cert");
-  add_pem("--tls-client-ca", "Admit only clients that it signed", options.tls.client_authorities)->needs("--tls-cert");
+  add_path(command, "--tls-cert", "PEM", "A certificate chain, which turns TLS on for both ports",
+           options.tls.certificate);
+  add_path(command, "--tls-key", "PEM", "Its private key", options.tls.key)->needs("--tls-cert");
+  add_path(command, "--tls-client-ca", "PEM", "Admit only clients that it signed", options.tls.client_authorities)
+      ->needs("--tls-cert");
   add_parsed(command, "--max-request", "64MiB", "The largest request",
              [&](const std::string& text) { options.max_request_bytes = parse_size(text); });
   add_parsed(command, "--max-pending", "2GiB", "The memory of all requests in progress",
