@@ -86,19 +86,22 @@ class Prediction final : public Reactor {
 
   void finish(const std::exception_ptr& error) {
     const grpc::Status status = status_of(error);
-    service_.metrics.count_request(response_.model_spec().name(), "grpc", static_cast<Code>(status.error_code()),
-                                   start_);
+    code_ = static_cast<Code>(status.error_code());
     Finish(status);
   }
 
   void OnCancel() override { is_cancelled_ = true; }
-  void OnDone() override { delete this; }
+  void OnDone() override {
+    service_.metrics.count_request(response_.model_spec().name(), "grpc", code_, start_);
+    delete this;
+  }
 
   const Service& service_;
   const api::PredictRequest& request_;
   api::PredictResponse& response_;
   Claim claim_;
   Clock::time_point start_ = Clock::now();
+  Code code_ = Code::ok;
   std::atomic<bool> is_cancelled_ = false;
 };
 

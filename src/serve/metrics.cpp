@@ -14,7 +14,7 @@ using prometheus::Family;
 const std::vector<double> kSeconds = {0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10};
 const std::vector<double> kCounts = {1, 2, 4, 8, 16, 32, 64, 128};
 
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+double in_seconds(Clock::duration time) { return std::chrono::duration<double>(time).count(); }
 
 }  // namespace
 
@@ -48,12 +48,13 @@ void Metrics::count_request(const std::string& model, const std::string& protoco
   families_->requests.Add({{"model", model}, {"protocol", protocol}, {"code", code_name(code)}}).Increment();
   // Quick refusals would make an overloaded server look fast.
   if (code != Code::ok) return;
-  families_->request_seconds.Add({{"model", model}, {"protocol", protocol}}, kSeconds).Observe(seconds_since(start));
+  families_->request_seconds.Add({{"model", model}, {"protocol", protocol}}, kSeconds)
+      .Observe(in_seconds(Clock::now() - start));
 }
 
-void Metrics::count_batch(const std::string& model, size_t requests, Clock::time_point start) {
+void Metrics::count_batch(const std::string& model, size_t requests, Clock::duration taken) {
   families_->batch_requests.Add({{"model", model}}, kCounts).Observe(requests);
-  families_->batch_seconds.Add({{"model", model}}, kSeconds).Observe(seconds_since(start));
+  families_->batch_seconds.Add({{"model", model}}, kSeconds).Observe(in_seconds(taken));
 }
 
 void Metrics::change_queue_length(const std::string& model, int64_t by) {

@@ -18,7 +18,7 @@ class Metrics {
 
   void count_request(const std::string& model, const std::string& protocol, Code code, Clock::time_point start);
   /// One call of an engine, which served this many requests.
-  void count_batch(const std::string& model, size_t requests, Clock::time_point start);
+  void count_batch(const std::string& model, size_t requests, Clock::duration taken);
   void change_queue_length(const std::string& model, int64_t by);
   void count_load(const std::string& model, bool succeeded);
 

@@ -74,11 +74,12 @@ void Version::run(std::span<Job> jobs, const Engine& engine, Joiner& joiner) {
     for (Job& job : jobs) run({&job, 1}, engine, joiner);
     return;
   }
-  metrics_.count_batch(model_, jobs.size(), start);
+  const Clock::duration taken = Clock::now() - start;
   for (int64_t first = 0; Job& job : jobs) {
     job.finish(is_alone ? outputs : slice_rows(outputs, first, job.rows), nullptr);
     first += job.rows;
   }
+  metrics_.count_batch(model_, jobs.size(), taken);
 }
 
 }  // namespace hotgraph::serve
