@@ -14,6 +14,8 @@ using Reactor = grpc::ServerUnaryReactor;
 
 /// Kubernetes waits 30 seconds for a process to stop.
 constexpr std::chrono::seconds kGrace{25};
+/// One connection may send this many requests more than a queue holds, so that its excess is refused and not held up.
+constexpr int kSpareStreams = 128;
 
 grpc::Status status_of(const std::exception_ptr& error) {
   if (!error) return grpc::Status::OK;
@@ -163,7 +165,8 @@ class GrpcListener final : public Listener {
     builder.AddListeningPort(address, credentials_of(tls), &port_);
     builder.RegisterService(&predictions_).RegisterService(&models_);
     builder.SetMaxReceiveMessageSize(static_cast<int>(options.max_request_bytes));
-    // This bounds the messages that are still arriving, and so have no Claim yet.
+    // These two bound the messages that are still arriving, and so have no Claim yet.
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, static_cast<int>(options.max_queue) + kSpareStreams);
     builder.SetResourceQuota(grpc::ResourceQuota().Resize(options.max_pending_bytes));
     // A second server on the same port would otherwise start, and take half the clients.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);

@@ -13,6 +13,8 @@ namespace {
 constexpr int kGpuContexts = 3;
 /// Few models keep more threads than these busy.
 constexpr int kThreadsPerContext = 8;
+/// Beside such a call, making its buffers takes no time, so larger batches are not worth rehearsing.
+constexpr std::chrono::milliseconds kSlowCall{250};
 
 std::vector<Device> devices_for(const ServeOptions& options) {
   std::vector<Device> devices;
@@ -79,10 +81,13 @@ void warm_up(const Replica& replica, const Signature& signature, const NamedShap
     }
     if (shapes != sets.front()) sets.push_back(shapes);
   }
+  bool rehearses = !engine.has_state();
   for (const NamedShapes& shapes : sets) {
     if (stop.stop_requested()) return;
     engine.warm_up(shapes, signature.name);
-    if (!engine.has_state()) rehearse(replica, signature, shapes);
+    const auto start = std::chrono::steady_clock::now();
+    if (rehearses) rehearse(replica, signature, shapes);
+    rehearses &= std::chrono::steady_clock::now() - start < kSlowCall;
   }
 }
 
