@@ -58,6 +58,8 @@ struct ModelOptions {
   std::string signature;
   /// With no signature, feeds or outputs named, keep every signature that converts, not only the default one.
   bool every_signature = false;
+  /// Then a model with several and no default one is not an error, and its first stands in.
+  bool allows_no_default = false;
   /// The tensors to feed and to fetch. `x` means `x:0`.
   std::vector<std::string> feeds;
   std::vector<std::string> outputs;

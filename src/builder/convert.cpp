@@ -96,6 +96,7 @@ runtime::Contents convert(const std::filesystem::path& path, const ModelOptions&
   contents.model_nodes = 0;
   for (const tensorflow::Survey::OpCount& op : survey.ops) *contents.model_nodes += op.count;
   selection.is_one_of_all = options.every_signature && !names_a_part(options) && survey.signatures.size() > 1;
+  if (selection.is_one_of_all && options.allows_no_default) selection.signature = survey.signatures.front();
   require(contents.precision != Precision::fp32 || (!options.accuracy.samples && options.accuracy.calibration.empty()),
           "fp32 has no use for samples or a calibration; choose a narrower precision, such as int8");
   Converter converter(model, runtime, backend, contents);

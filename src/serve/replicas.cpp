@@ -43,7 +43,7 @@ Replica load_on(Device device, const std::filesystem::path& model, const ServeOp
     runtime.threads = std::max(1, threads / contexts);
   }
   ModelOptions selection = options.model;
-  selection.every_signature = true;
+  selection.every_signature = selection.allows_no_default = true;
   return {compile(model, selection, runtime), contexts};
 }
 

@@ -136,8 +136,8 @@ Message to_message(const Tensor& tensor) {
   message.set_dtype(to_message(tensor.dtype()));
   *message.mutable_tensor_shape() = to_message(Shape(tensor.shape()));
   with_field_of(tensor.dtype(), [&]<class Part, class List>(Field<Part, List> field) {
-    const auto* parts = reinterpret_cast<const Part*>(tensor.data());
-    (message.*field.write)()->Assign(parts, parts + tensor.byte_size() / sizeof(Part));
+    const std::span parts(reinterpret_cast<const Part*>(tensor.data()), tensor.byte_size() / sizeof(Part));
+    (message.*field.write)()->Assign(parts.begin(), parts.end());
   });
   return message;
 }

@@ -22,7 +22,8 @@ Version::Version(std::string model, int64_t number, std::vector<Replica> replica
 }
 
 const Signature& Version::signature(const std::string& name) const {
-  const auto found = name.empty() ? signatures().begin() : std::ranges::find(signatures(), name, &Signature::name);
+  if (name.empty()) return signatures().size() == 1 ? signatures().front() : signature("serving_default");
+  const auto found = std::ranges::find(signatures(), name, &Signature::name);
   if (found != signatures().end()) return *found;
   if (const auto reason = engine().left_out().find(name); reason != engine().left_out().end()) {
     refuse(Code::failed_precondition, "signature '{}' could not be converted: {}", name, reason->second);

@@ -20,7 +20,7 @@ class Version {
   const std::string& model() const { return model_; }
   int64_t number() const { return number_; }
   const std::vector<Signature>& signatures() const { return engine().signatures(); }
-  /// The empty name is the default one's. Throws a Refusal if there is none.
+  /// The empty name stands for the only one, or else for "serving_default". Throws a Refusal if there is none.
   const Signature& signature(const std::string& name) const;
   /// Where it runs and what it batches, for the log.
   std::string description() const;

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.cli import models
+from tests.serve.served_models import save, signature
 from tests.serve.server import COMMAND, Server, eventually
 
 
@@ -77,6 +78,15 @@ def test_one_model_of_any_form_is_version_1(tables, tmp_path):
     with Server(f"--model_base_path={tables[3]}", "--enable_batching=false") as server:
         assert version_behind(server, "default/versions/1") == 3
         assert "batching nothing" in server.log
+
+
+def test_a_model_with_no_default_signature(tmp_path):
+    x = ("int32", [])
+    signatures = {"up": signature(lambda x: {"y": x + 1}, x=x), "down": signature(lambda x: {"y": x - 1}, x=x)}
+    with Server(save(tmp_path / "m", signatures)) as server:
+        assert [server.predict("m", {"x": 5}, name)["y"] for name in ("up", "down")] == [6, 4]
+        error = "there is no signature 'serving_default'; the model has: down, up"
+        assert server.http("/v1/models/m:predict", {"inputs": 5}) == (400, {"error": error})
 
 
 def test_an_engine_file_in_a_version_comes_before_the_model(publish, tables):
