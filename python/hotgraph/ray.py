@@ -66,17 +66,20 @@ class _Replica:
         return await asyncio.to_thread(self._engine.run, inputs, signature)
 
     async def __call__(self, request: Any) -> Any:
-        from starlette.responses import Response  # noqa: PLC0415
-
         try:
             body = await request.json()
             if not isinstance(body, dict) or not isinstance(body.get("inputs"), dict):
                 raise hotgraph.InputError("the request must be a JSON object whose 'inputs' names each input")
             outputs = await self.predict(body["inputs"], body.get("signature_name") or None)
-            status, reply = 200, {"outputs": {name: output.tolist() for name, output in outputs.items()}}
         except (ValueError, TypeError, OverflowError) as error:
-            status, reply = 400, {"error": str(error)}
-        return Response(json.dumps(reply, default=_text_of), status, media_type="application/json")
+            return _response(400, error=str(error))
+        return _response(200, outputs={name: output.tolist() for name, output in outputs.items()})
+
+
+def _response(status: int, **body: Any) -> Any:
+    from starlette.responses import Response  # noqa: PLC0415
+
+    return Response(json.dumps(body, default=_text_of), status, media_type="application/json")
 
 
 def _text_of(string: bytes) -> Any:
