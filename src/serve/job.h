@@ -14,7 +14,7 @@ struct Job {
   NamedTensors inputs;
   /// Whether the client has gone, so that running it would be a waste.
   std::function<bool()> is_abandoned = [] { return false; };
-  /// Called once, on another thread, with the outputs or else an error. It must not throw.
+  /// Called once, on any thread, with the outputs or else an error. It must not throw.
   std::function<void(NamedTensors, std::exception_ptr)> finish;
   /// The rows that it adds to a batch. With 0 it runs alone.
   int64_t rows = 0;

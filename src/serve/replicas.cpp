@@ -44,7 +44,7 @@ Replica load_on(Device device, const std::filesystem::path& model, const ServeOp
   }
   ModelOptions selection = options.model;
   selection.every_signature = selection.allows_no_default = true;
-  return {compile(model, selection, runtime), contexts};
+  return {compile(model, selection, runtime), contexts, device.kind == Device::Kind::cpu && runtime.threads > 1};
 }
 
 /// A plan makes buffers for a context only when that many calls meet, so this makes them meet.

@@ -9,6 +9,8 @@ struct Replica {
   Engine engine;
   /// How many calls to run on it at once.
   int contexts;
+  /// Whether it computes on a team of threads, which each new thread that called it would have to start.
+  bool has_team;
 };
 
 /// Throws if the model is broken. Once `stop` is set, it warms up no more.

@@ -3,6 +3,12 @@
 #include <ranges>
 
 namespace hotgraph::serve {
+namespace {
+
+/// Beside a call that is shorter than this, the time to wake a context counts.
+constexpr std::chrono::milliseconds kQuickCall{1};
+
+}  // namespace
 
 Version::Version(std::string model, int64_t number, std::vector<Replica> replicas, const ServeOptions& options,
                  Metrics& metrics)
@@ -34,15 +40,27 @@ const Signature& Version::signature(const std::string& name) const {
 
 std::string Version::description() const {
   std::vector<std::string> places;
-  for (const auto& [engine, contexts] : replicas_) places.push_back(fmt::format("{} x {}", contexts, engine.device()));
+  for (const Replica& replica : replicas_) {
+    places.push_back(fmt::format("{} x {}", replica.contexts, replica.engine.device()));
+  }
   return fmt::format("in {} on {}, batching {}", to_string(engine().precision()), fmt::join(places, " and "),
                      batched_.empty() ? "nothing" : fmt::to_string(fmt::join(batched_, ", ")));
 }
 
 void Version::submit(Job job) {
   if (batched_.contains(job.signature->name)) job.rows = rows_of(*job.signature, job.inputs);
+  if (job.rows == 1 && run_if_idle(job)) return;
   queue_.add(std::move(job));
   metrics_.change_queue_length(model_, 1);
+}
+
+bool Version::run_if_idle(Job& job) {
+  int none = 0;
+  if (!is_quick_ || replicas_.front().has_team || !calls_.compare_exchange_strong(none, 1)) return false;
+  Joiner unused(engine());
+  run({&job, 1}, engine(), unused);
+  --calls_;
+  return true;
 }
 
 void Version::work(const std::stop_token& closing, const Engine& engine) {
@@ -59,7 +77,10 @@ void Version::work(const std::stop_token& closing, const Engine& engine) {
         wanted.push_back(std::move(job));
       }
     }
-    if (!wanted.empty()) run(wanted, engine, joiner);
+    if (wanted.empty()) continue;
+    ++calls_;
+    run(wanted, engine, joiner);
+    --calls_;
   }
 }
 
@@ -76,6 +97,7 @@ void Version::run(std::span<Job> jobs, const Engine& engine, Joiner& joiner) {
     return;
   }
   const Clock::duration taken = Clock::now() - start;
+  is_quick_ = taken < kQuickCall;
   for (int64_t first = 0; Job& job : jobs) {
     job.finish(is_alone ? outputs : slice_rows(outputs, first, job.rows), nullptr);
     first += job.rows;

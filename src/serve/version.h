@@ -25,11 +25,13 @@ class Version {
   /// Where it runs and what it batches, for the log.
   std::string description() const;
 
-  /// If it throws a Refusal, the job is never finished.
+  /// The job may be finished before this returns. If it throws a Refusal, the job is never finished.
   void submit(Job job);
 
  private:
   const Engine& engine() const { return replicas_.front().engine; }
+  /// Runs the job on this thread, if the model is quick and has nothing else to do.
+  bool run_if_idle(Job& job);
   void work(const std::stop_token& closing, const Engine& engine);
   void run(std::span<Job> jobs, const Engine& engine, Joiner& joiner);
 
@@ -38,6 +40,8 @@ class Version {
   std::vector<Replica> replicas_;
   std::set<std::string> batched_;  ///< The signatures whose jobs may be joined.
   Metrics& metrics_;
+  std::atomic<int> calls_ = 0;          ///< In progress.
+  std::atomic<bool> is_quick_ = false;  ///< Whether the last one was.
   JobQueue queue_;
   std::vector<std::jthread> contexts_;
 };
