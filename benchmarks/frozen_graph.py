@@ -199,9 +199,13 @@ class GraphLayers:
         return self._graph.constant(np.array(value, FLOAT))
 
 
-def frozen_graph(net: Net) -> bytes:
-    """The net's GraphDef, for any batch size. Its first node is the input and its last the output."""
+def graph_of(net: Net) -> tuple[GraphWriter, str, str]:
+    """The net for any batch size, and the names of its input and its output."""
     graph, sample = GraphWriter(), net.inputs(1)[0]
     given = graph.node("Placeholder", dtype=sample.dtype, shape=(-1, *sample.shape))
-    net.forward(GraphLayers(graph), Value(given, sample.shape))
-    return graph.serialize()
+    return graph, given, net.forward(GraphLayers(graph), Value(given, sample.shape)).node
+
+
+def frozen_graph(net: Net) -> bytes:
+    """The net's GraphDef. Its first node is the input and its last the output."""
+    return graph_of(net)[0].serialize()
