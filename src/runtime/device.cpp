@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/parallel_quota.h"
 #include "cpu/backend.h"
 #include "cuda/backend.h"
 
@@ -30,7 +31,8 @@ Device Device::named(std::string_view name) {
 
 int runtime::threads_for(const RuntimeOptions& options) {
   require(options.threads >= 0, "the number of threads cannot be {}", options.threads);
-  return options.threads > 0 ? options.threads : thread_count();
+  static const int kQuota = cpu_quota().value_or(std::numeric_limits<int>::max());
+  return options.threads > 0 ? options.threads : std::min(thread_count(), kQuota);
 }
 
 std::unique_ptr<plan::Backend> runtime::make_backend(const RuntimeOptions& options) {
