@@ -1,5 +1,6 @@
 #include "ir/verify.h"
 
+#include <memory_resource>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -7,7 +8,7 @@
 namespace hotgraph::ir {
 namespace {
 
-using ReadCounts = std::unordered_map<const Value*, size_t>;
+using ReadCounts = std::pmr::unordered_map<const Value*, size_t>;
 
 void verify_node(const Node& node, ReadCounts& reads) {
   for (const Value* input : node.inputs()) {
@@ -30,7 +31,9 @@ void verify_node(const Node& node, ReadCounts& reads) {
 }  // namespace
 
 void verify(const Graph& graph) {
-  ReadCounts reads;
+  // This runs after every pass. Entries that were scattered over the heap would slow all that allocates later.
+  std::pmr::monotonic_buffer_resource memory;
+  ReadCounts reads(graph.nodes().size(), &memory);
   for (const Value* input : graph.inputs()) reads[input] = 0;
   for (const Node& node : graph.nodes()) {
     in_context([&] { return node.label(); }, [&] { verify_node(node, reads); });

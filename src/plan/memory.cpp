@@ -1,11 +1,11 @@
 #include "plan/memory.h"
 
-#include <map>
 #include <unordered_set>
 
 #include "base/dims.h"
 #include "ir/ops/elementwise.h"
 #include "ir/ops/linear.h"
+#include "plan/occupancy.h"
 
 namespace hotgraph::plan {
 namespace {
@@ -18,7 +18,6 @@ struct Buffer {
   size_t bytes;
   size_t first_step;
   size_t last_step;
-  size_t offset = 0;
 };
 
 /// Whether the group starts with a layer and reads `root` in one place only, from where pointwise nodes take each
@@ -36,7 +35,8 @@ bool is_residual_of(const ir::Value* root, const ir::Value* result, const Group&
 }
 
 std::vector<Buffer> lifetimes(const ir::Graph& graph, std::span<const Group> groups,
-                              const MemoryPlan::ElementSize& element_size, bool overwrites_residuals) {
+                              const MemoryPlan::ElementSize& element_size,
+                              const MemoryPlan::MayOverwrite& may_overwrite) {
   std::unordered_map<const ir::Value*, size_t> last_steps;
   for (size_t step = 0; step < groups.size(); ++step) {
     for (const ir::Value* input : groups[step].inputs) last_steps[storage_of(input).root] = step;
@@ -52,7 +52,7 @@ std::vector<Buffer> lifetimes(const ir::Graph& graph, std::span<const Group> gro
       // Several groups may each write a part of it.
       if (index_of.contains(output)) continue;
       const auto residual = std::ranges::find_if(group.inputs, [&](const ir::Value* x) {
-        return overwrites_residuals && index_of.contains(x) && buffers[index_of[x]].roots.back() == x &&
+        return may_overwrite(step, x) && index_of.contains(x) && buffers[index_of[x]].roots.back() == x &&
                last_steps[x] == step && element_size(x) == element_size(output) && is_residual_of(x, output, group);
       });
       const size_t index = residual == group.inputs.end() ? buffers.size() : index_of[*residual];
@@ -68,22 +68,6 @@ std::vector<Buffer> lifetimes(const ir::Graph& graph, std::span<const Group> gro
   return buffers;
 }
 
-/// The lowest offset at which `buffer` meets none of the `placed` buffers that live when it does.
-size_t first_gap(const Buffer& buffer, std::span<const Buffer> placed) {
-  std::multimap<size_t, size_t> taken;
-  for (const Buffer& other : placed) {
-    if (other.first_step <= buffer.last_step && buffer.first_step <= other.last_step) {
-      taken.emplace(other.offset, other.offset + other.bytes);
-    }
-  }
-  size_t offset = 0;
-  for (const auto& [start, end] : taken) {
-    if (offset + buffer.bytes <= start) break;
-    offset = std::max(offset, end);
-  }
-  return offset;
-}
-
 }  // namespace
 
 Storage storage_of(const ir::Value* value) {
@@ -97,15 +81,15 @@ Storage storage_of(const ir::Value* value) {
 }
 
 MemoryPlan::MemoryPlan(const ir::Graph& graph, std::span<const Group> groups, const ElementSize& element_size,
-                       bool overwrites_residuals) {
-  std::vector<Buffer> buffers = lifetimes(graph, groups, element_size, overwrites_residuals);
+                       const MayOverwrite& may_overwrite) {
+  std::vector<Buffer> buffers = lifetimes(graph, groups, element_size, may_overwrite);
   // Large buffers go first, so that small ones fill the gaps between them.
   std::ranges::stable_sort(buffers, std::greater(), &Buffer::bytes);
-  for (size_t index = 0; index < buffers.size(); ++index) {
-    Buffer& buffer = buffers[index];
-    buffer.offset = first_gap(buffer, std::span(buffers).first(index));
-    for (const ir::Value* root : buffer.roots) offsets_[root] = buffer.offset;
-    arena_bytes_ = std::max(arena_bytes_, buffer.offset + buffer.bytes);
+  Occupancy occupancy(groups.size() + 1);
+  for (const Buffer& buffer : buffers) {
+    const size_t offset = occupancy.place(buffer.bytes, buffer.first_step, buffer.last_step);
+    for (const ir::Value* root : buffer.roots) offsets_[root] = offset;
+    arena_bytes_ = std::max(arena_bytes_, offset + buffer.bytes);
   }
 }
 

@@ -20,11 +20,16 @@ Storage storage_of(const ir::Value* value);
 class MemoryPlan {
  public:
   using ElementSize = std::function<size_t(const ir::Value* root)>;
+  using MayOverwrite = std::function<bool(size_t step, const ir::Value* residual)>;
 
   /// No group's result overlaps what that group reads, unless it `overwrites_residuals`: a layer's result may then take
   /// the place of one that is only added to it, element by element, and is not needed again.
   MemoryPlan(const ir::Graph& graph, std::span<const Group> groups, const ElementSize& element_size,
-             bool overwrites_residuals = false);
+             bool overwrites_residuals = false)
+      : MemoryPlan(graph, groups, element_size, [=](size_t, const ir::Value*) { return overwrites_residuals; }) {}
+  /// For a back end that can do so in only some groups.
+  MemoryPlan(const ir::Graph& graph, std::span<const Group> groups, const ElementSize& element_size,
+             const MayOverwrite& may_overwrite);
 
   size_t arena_bytes() const { return arena_bytes_; }
   /// The offset, in bytes, of one of the groups' outputs. It is aligned for any vector or tensor map.
