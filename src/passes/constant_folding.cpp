@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "host/evaluate.h"
 #include "hotgraph/error.h"
 #include "passes/matching.h"
@@ -36,7 +37,9 @@ std::optional<Tensors> compute(const ir::Node& node, int64_t most_elements) {
   Tensors operands;
   for (const ir::Value* input : node.inputs()) operands.push_back(*ir::constant_of(input));
   try {
-    return host::evaluate(node, operands);
+    Tensors results = host::evaluate(node, operands);
+    for (const Tensor& operand : operands) release_mapped({operand.data(), operand.byte_size()});
+    return results;
   } catch (const Error&) {
     // The node may be in a branch that never runs. If it does run, the user hears of it then.
     return std::nullopt;
