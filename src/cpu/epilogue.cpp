@@ -1,6 +1,5 @@
 #include "cpu/epilogue.h"
 
-#include <limits>
 #include <map>
 
 #include "ir/ops/elementwise.h"
@@ -10,16 +9,6 @@ namespace {
 
 using dnnl::algorithm;
 using ir::Formula;
-
-// oneDNN's own relu, clip, minimum and maximum turn a NaN into a number, and so would hide a broken model or input.
-// x * clamp(x * huge, 0, 1) keeps it, at no cost that shows; abs then clears the sign of -0. It differs from relu only
-// in making NaN of minus infinity, which a product reaches only if it has overflowed.
-void append_relu(Epilogue& epilogue) {
-  dnnl::post_ops& post_ops = epilogue.post_ops;
-  if (epilogue.is_finite) return post_ops.append_eltwise(algorithm::eltwise_relu, 0, 0);
-  post_ops.append_eltwise(algorithm::eltwise_hardswish, std::numeric_limits<float>::max(), 0);
-  post_ops.append_eltwise(algorithm::eltwise_abs, 0, 0);
-}
 
 bool append_leaky_relu(dnnl::post_ops& post_ops, const ir::Value* slope_operand) {
   const auto constant = constant_elements(slope_operand);
@@ -64,6 +53,10 @@ bool append_binary(Epilogue& epilogue, const Product& product, algorithm operati
   } else if (is_first && operation == algorithm::binary_add) {
     epilogue.bias = product.bias;
     epilogue.operands.push_back({DNNL_ARG_BIAS, product.bias, operand});
+  } else if (operation == algorithm::binary_add && *layout == product.result && !epilogue.residual &&
+             ir::is_eight_bit(operand->dtype()) && epilogue.ends_in_eight_bits) {
+    epilogue.residual = operand;
+    epilogue.post_ops.append_sum(1, 0, retyped(*layout, operand->dtype()).get_data_type());
   } else {
     const Layout typed = retyped(*layout, operand->dtype());
     epilogue.post_ops.append_binary(operation, typed);
@@ -99,8 +92,8 @@ bool append(Epilogue& epilogue, const Product& product, const ir::Node& node, co
     case Formula::leaky_relu:
       return link_is_first && !widening && append_leaky_relu(epilogue.post_ops, other);
     case Formula::relu:
-      append_relu(epilogue);
-      return true;
+      epilogue.post_ops.append_eltwise(algorithm::eltwise_relu, 0, 0);
+      return epilogue.is_finite;
     default:
       return append_activation(epilogue.post_ops, op->formula);
   }
@@ -109,10 +102,11 @@ bool append(Epilogue& epilogue, const Product& product, const ir::Node& node, co
 }  // namespace
 
 std::optional<Epilogue> epilogue_of(const Product& product, Nodes nodes) {
-  // oneDNN takes 32 post-ops, and a node may need two.
-  if (nodes.size() > 16) return std::nullopt;
+  constexpr size_t kMostPostOps = 32;
+  if (nodes.size() > kMostPostOps) return std::nullopt;
   const ir::Value* link = nodes.front()->output();
-  Epilogue epilogue{.is_finite = link->dtype() == DType::int32};
+  Epilogue epilogue{.is_finite = link->dtype() == DType::int32,
+                    .ends_in_eight_bits = ir::is_eight_bit(nodes.back()->output()->dtype())};
   for (auto next = nodes.begin() + 1; next != nodes.end(); link = (*next++)->output()) {
     const bool widens = (*next)->as<ir::Cast>() && (*next)->input(0) != link && next + 1 != nodes.end();
     const ir::Node* widening = widens ? *next++ : nullptr;

@@ -14,8 +14,12 @@ struct Epilogue {
 
   /// Whether integer sums are first multiplied by a number for each channel.
   bool is_scaled = false;
-  /// Whether the chain so far can hold no NaN, so that oneDNN's own relu and limits will do.
+  /// Whether the chain so far can hold no NaN. oneDNN's relu and limits would make a number of one, and so hide a
+  /// broken model or input.
   bool is_finite = false;
+  bool ends_in_eight_bits = false;
+  /// An operand that must lie in the result's memory beforehand, where oneDNN adds it quickest.
+  const ir::Value* residual = nullptr;
   Layout bias;
   dnnl::post_ops post_ops;
   std::vector<Operand> operands;

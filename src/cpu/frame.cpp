@@ -1,5 +1,7 @@
 #include "cpu/frame.h"
 
+#include <cstring>
+
 #include "host/copy.h"
 #include "ir/known_values.h"
 
@@ -31,13 +33,23 @@ std::optional<Tensor> constant_elements(const ir::Value* value) {
   return constant ? std::optional(part_of(*constant, offset, value->dims())) : std::nullopt;
 }
 
-Frame::Frame(const plan::MemoryPlan& plan, std::span<const plan::Group> groups, size_t scratchpad_bytes, Ledger& ledger)
+void copy(const Tensor& from, Tensor& to) {
+  constexpr size_t kFewBytes = 1 << 16;
+  if (from.data() == to.data() || to.size() == 0) return;
+  if (to.dtype() == DType::string || to.byte_size() > kFewBytes)
+    return host::copy_view(from, ir::View::of(to.shape()), to);
+  std::memcpy(to.mutable_data(), from.data(), to.byte_size());
+}
+
+Frame::Frame(const plan::MemoryPlan& plan, std::span<const plan::Group> groups, size_t scratchpad_bytes, Ledger& ledger,
+             Places placed)
     : ledger_(&ledger),
       arena_(ledger.allocate_bytes(plan.arena_bytes())),
-      scratchpad_(ledger.allocate_bytes(scratchpad_bytes)) {
+      scratchpad_(ledger.allocate_bytes(scratchpad_bytes)),
+      roots_(std::move(placed)) {
   for (const plan::Group& group : groups) {
     for (const ir::Value* output : group.outputs) {
-      if (arena_element_size(output) == 0) continue;
+      if (arena_element_size(output) == 0 || roots_.contains(output)) continue;
       roots_[output] = Tensor::view(output->dtype(), output->dims(), arena_.data() + plan.offset_of(output));
     }
   }

@@ -23,10 +23,17 @@ class Ledger {
 /// The elements of a constant, or of an alias of one.
 std::optional<Tensor> constant_elements(const ir::Value* value);
 
+/// Does nothing if the two are the same memory.
+void copy(const Tensor& from, Tensor& to);
+
 /// The memory of one execution. No value ever moves in it, so kernels are bound to their addresses once.
 class Frame {
  public:
-  Frame(const plan::MemoryPlan& plan, std::span<const plan::Group> groups, size_t scratchpad_bytes, Ledger& ledger);
+  using Places = std::unordered_map<const ir::Value*, Tensor>;
+
+  /// The `placed` values lie outside it.
+  Frame(const plan::MemoryPlan& plan, std::span<const plan::Group> groups, size_t scratchpad_bytes, Ledger& ledger,
+        Places placed);
 
   /// Where a value is. A constant stays where it was loaded, and so may be misaligned.
   Tensor tensor_of(const ir::Value* value);
@@ -42,7 +49,7 @@ class Frame {
   Ledger* ledger_;
   Tensor arena_;
   Tensor scratchpad_;
-  std::unordered_map<const ir::Value*, Tensor> roots_;
+  Places roots_;
 };
 
 }  // namespace hotgraph::cpu

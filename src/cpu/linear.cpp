@@ -13,13 +13,6 @@ struct Problem {
   dnnl::primitive_desc descriptor;
 };
 
-/// Huge weights are read from memory on every call however they lie, and a copy would double the process's size.
-bool is_worth_packing(const ir::Value* weights) {
-  constexpr int64_t kHugeSize = 12 << 20;
-  const std::optional<Tensor> constant = constant_elements(weights);
-  return constant && (!is_float(constant->dtype()) || constant->size() < kHugeSize);
-}
-
 std::optional<Problem> problem_of(Nodes nodes) {
   const ir::Node& layer = *nodes.front();
   auto product = product_of(layer);
@@ -32,7 +25,7 @@ std::optional<Problem> problem_of(Nodes nodes) {
   Product::Request request{product->source, product->weights, epilogue->bias, product->result,
                            attributes(epilogue->post_ops)};
   if (epilogue->is_scaled) request.attributes.set_scales_mask(DNNL_ARG_WEIGHTS, product->channel_axes);
-  if (!product->takes_plain_weights || is_worth_packing(layer.input(1))) {
+  if (!product->takes_plain_weights || constant_elements(layer.input(1))) {
     request.weights = {request.weights.get_dims(), request.weights.get_data_type(), dnnl::memory::format_tag::any};
   }
   const dnnl::primitive_desc descriptor = product->describe(request);
@@ -114,19 +107,27 @@ std::optional<Kernel> linear_kernel(const plan::Group& group, Device& device) {
     const Tensor ready = packed   ? Tensor::view(packed->dtype(), packed->shape(), packed->data(), packed)
                          : packer ? ledger.allocate_bytes(wanted.get_size())
                                   : frame.tensor_of(weights);
+    const Tensor result = frame.tensor_of(group.nodes.back()->output());
     Call call(primitive, frame.scratchpad());
     call.bind(DNNL_ARG_SRC, problem->product.source, frame.tensor_of(group.head().input(0)));
     call.bind(DNNL_ARG_WEIGHTS, wanted, ready);
-    call.bind(DNNL_ARG_DST, problem->product.result, frame.tensor_of(group.nodes.back()->output()));
+    call.bind(DNNL_ARG_DST, problem->product.result, result);
     for (const auto& [argument, layout, value] : problem->epilogue.operands)
       call.bind(argument, layout, frame.tensor_of(value));
-    if (!packer) return call;
-    return [call, pack = packer->bind(frame.tensor_of(weights), ready, ledger)] {
-      pack();
+    std::vector<Launch> launches;
+    if (packer) launches.push_back(packer->bind(frame.tensor_of(weights), ready, ledger));
+    if (const ir::Value* residual = problem->epilogue.residual) {
+      Tensor place = Tensor::view(residual->dtype(), residual->dims(), result.data());
+      launches.emplace_back([from = frame.tensor_of(residual), place]() mutable { copy(from, place); });
+    }
+    return [launches, call] {
+      for (const Launch& prepare : launches) prepare();
       call();
     };
   };
-  return Kernel{bind, primitive.scratchpad.get_size(), constant || packer ? wanted.get_size() : 0};
+  Kernel kernel = primitive.kernel(bind, constant || packer ? wanted.get_size() : 0);
+  kernel.residual = problem->epilogue.residual;
+  return kernel;
 }
 
 }  // namespace hotgraph::cpu

@@ -2,13 +2,13 @@
 
 #include "base/error.h"
 #include "cpu/kernel.h"
-#include "cpu/vector_math.h"
+#include "cpu/simd/loops.h"
 
 namespace hotgraph::cpu {
 namespace {
 
 host::Pointwise translate(const plan::Group& group) {
-  host::Pointwise pointwise(group.head().output()->dims(), fastest_loop);
+  host::Pointwise pointwise(group.head().output()->dims(), kFastestLoops);
   std::unordered_map<const ir::Value*, host::Pointwise::Slot> slots;
   for (const ir::Value* input : group.inputs) slots[input] = pointwise.read(input->dtype(), input->dims());
   for (const ir::Node* node : group.nodes) {

@@ -1,5 +1,5 @@
-// oneDNN takes the averages of floats and the maxima of integers. Its maximum of floats drops NaN and minus infinity,
-// and its average of integers rounds otherwise than a GPU's.
+// Of what layer_kernel leaves, oneDNN takes the averages of floats and the maxima of integers. Its maximum of floats
+// drops NaN and minus infinity, and its average of integers rounds otherwise than a GPU's.
 #include "cpu/primitive.h"
 #include "ir/ops/sampling.h"
 
@@ -27,7 +27,7 @@ std::optional<Kernel> pooling_kernel(const ir::Node& node) {
     call.bind(DNNL_ARG_DST, result, frame.tensor_of(node.output()));
     return call;
   };
-  return Kernel{bind, primitive.scratchpad.get_size()};
+  return primitive.kernel(bind);
 }
 
 }  // namespace hotgraph::cpu

@@ -3,9 +3,18 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "cpu/simd/targets.h"
 #include "ir/ops/elementwise.h"
 
 namespace hotgraph::cpu {
+namespace {
+
+/// An instruction set's number has the bits of all those that it includes.
+bool has(dnnl::cpu_isa wanted) {
+  return (static_cast<int>(dnnl::get_effective_cpu_isa()) & static_cast<int>(wanted)) == static_cast<int>(wanted);
+}
+
+}  // namespace
 
 void check(dnnl_status_t status) {
   require(status != dnnl_out_of_memory, "out of host memory");
@@ -28,13 +37,12 @@ bool is_optimized(const dnnl::primitive_desc& descriptor) {
   return descriptor && std::string_view(descriptor.impl_info_str()).find("ref") == std::string_view::npos;
 }
 
-bool has_exact_integer_products() {
-  // An instruction set's number has the bits of all those that it includes.
-  const auto includes = [](dnnl::cpu_isa wanted) {
-    return (static_cast<int>(dnnl::get_effective_cpu_isa()) & static_cast<int>(wanted)) == static_cast<int>(wanted);
-  };
-  return includes(dnnl::cpu_isa::avx2_vnni) || includes(dnnl::cpu_isa::avx512_core_vnni);
+bool has_avx512() {
+  static const bool kHasIt = has(dnnl::cpu_isa::avx512_core);
+  return kHasIt;
 }
+
+bool has_exact_integer_products() { return has(dnnl::cpu_isa::avx2_vnni) || has(dnnl::cpu_isa::avx512_core_vnni); }
 
 bool suits_onednn(const ir::Value* value) {
   return (value->dtype() == DType::float32 || ir::is_eight_bit(value->dtype())) && element_count(value->dims()) > 0 &&

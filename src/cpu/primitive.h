@@ -50,6 +50,11 @@ struct WindowLists {
 struct Primitive {
   explicit Primitive(const dnnl::primitive_desc_base& descriptor);
 
+  /// The kernel whose launches call it.
+  Kernel kernel(std::function<Launch(Frame&)> bind, size_t held_bytes = 0) const {
+    return {std::move(bind), scratchpad.get_size(), held_bytes, "oneDNN", /*uses_openmp=*/true};
+  }
+
   dnnl::primitive code;
   Layout scratchpad;
 };

@@ -3,165 +3,112 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/stopwatch.h"
-#include "base/trace.h"
-#include "host/copy.h"
-#include "host/evaluate.h"
-#include "plan/description.h"
+#include "cpu/sequence.h"
+#include "cpu/timekeeper.h"
 
 namespace hotgraph::cpu {
 namespace {
 
-bool may_fuse(Nodes nodes, const ir::Node& node, const ir::Value* /*link*/) {
-  if (fits_pointwise_kernel(*nodes.front())) return fits_pointwise_kernel(node);
-  std::vector longer(nodes.begin(), nodes.end());
-  longer.push_back(&node);
-  return fits_linear_kernel(longer) || fits_normalize_kernel(longer);
-}
+/// The threads that a program runs on.
+struct Threads {
+  int count;
+  bool are_openmp;
 
-Kernel host_kernel(const ir::Node& node) {
-  return {[&node](Frame& frame) -> Launch {
-    return [&node, operands = frame.tensors_of(node.inputs()), results = frame.tensors_of(node.outputs())]() mutable {
-      host::evaluate_into(node, operands, results);
-    };
-  }};
-}
+  class Scope {
+   public:
+    explicit Scope(const Threads& threads) : limit_(threads.count) {
+      if (threads.are_openmp) openmp_.emplace();
+    }
 
-Kernel kernel_for(const plan::Group& group, Device& device) {
-  if (auto kernel = linear_kernel(group, device)) return *kernel;
-  if (auto kernel = pointwise_kernel(group)) return *kernel;
-  if (auto kernel = normalize_kernel(group)) return *kernel;
-  if (auto kernel = attention_kernel(group.head())) return *kernel;
-  if (auto kernel = pooling_kernel(group.head())) return *kernel;
-  if (auto kernel = softmax_kernel(group.head())) return *kernel;
-  return host_kernel(group.head());
-}
-
-StepProfile describe(const plan::Group& group) {
-  StepProfile step = plan::describe({&group, 1});
-  if (step.arithmetic != Precision::int8) step.arithmetic = Precision::fp32;
-  step.kernels = 1;
-  return step;
-}
-
-void copy(const Tensor& from, Tensor& to) { host::copy_view(from, ir::View::of(to.shape()), to); }
+   private:
+    ThreadLimit limit_;
+    std::optional<OpenMpScope> openmp_;
+  };
+};
 
 class Execution final : public plan::Execution {
  public:
-  Execution(const ir::Graph& graph, std::span<const StepProfile> steps, std::span<const Kernel> kernels, Frame frame,
-            int threads)
-      : steps_(steps),
-        frame_(std::move(frame)),
-        inputs_(frame_.tensors_of(graph.inputs())),
-        outputs_(frame_.tensors_of(graph.outputs())),
-        threads_(threads) {
-    for (const Kernel& kernel : kernels) launches_.push_back(kernel.bind(frame_));
-  }
+  Execution(const Sequence& sequence, Threads threads) : bound_(sequence), threads_(threads) {}
 
   std::vector<Tensor> run_deferring(std::span<const Tensor> inputs, const std::set<size_t>& deferred) override {
-    const ThreadLimit limit(threads_);
-    require(inputs.size() == inputs_.size(), "expected {} inputs, found {}", inputs_.size(), inputs.size());
+    const Threads::Scope scope(threads_);
+    require(inputs.size() == bound_.inputs.size(), "expected {} inputs, found {}", bound_.inputs.size(), inputs.size());
     for (size_t index = 0; index < inputs.size(); ++index) {
-      if (inputs[index].dtype() != inputs_[index].dtype() || inputs[index].shape() != inputs_[index].shape()) {
-        fail("input {} must be {}, found {}", index, ir::type_of(inputs_[index]), ir::type_of(inputs[index]));
+      if (inputs[index].dtype() != bound_.inputs[index].dtype() ||
+          inputs[index].shape() != bound_.inputs[index].shape()) {
+        fail("input {} must be {}, found {}", index, ir::type_of(bound_.inputs[index]), ir::type_of(inputs[index]));
       }
-      copy(inputs[index], inputs_[index]);
+      copy(inputs[index], bound_.inputs[index]);
     }
-    compute();
-    std::vector<Tensor> results(outputs_.size());
+    bound_();
+    std::vector<Tensor> results(bound_.outputs.size());
     for (size_t index = 0; index < results.size(); ++index) {
       if (deferred.contains(index)) continue;
-      results[index] = Tensor(outputs_[index].dtype(), outputs_[index].shape());
-      copy(outputs_[index], results[index]);
+      results[index] = Tensor(bound_.outputs[index].dtype(), bound_.outputs[index].shape());
+      copy(bound_.outputs[index], results[index]);
     }
     return results;
   }
 
   bool fetch(std::map<size_t, Tensor>& results) override {
-    const ThreadLimit limit(threads_);
-    for (auto& [index, result] : results) copy(outputs_[index], result);
+    const Threads::Scope scope(threads_);
+    for (auto& [index, result] : results) copy(bound_.outputs[index], result);
     return false;
   }
 
   double time_compute(std::span<const Tensor> /*inputs*/) override {
-    const ThreadLimit limit(threads_);
-    return milliseconds_of([&] { compute(); });
+    const Threads::Scope scope(threads_);
+    return milliseconds_of(std::cref(bound_));
   }
 
   std::vector<StepProfile> profile(double seconds) override {
-    const ThreadLimit limit(threads_);
-    std::vector<std::vector<double>> samples(launches_.size());
+    const Threads::Scope scope(threads_);
+    Timekeeper timekeeper;
     repeat_for(seconds, [&] {
-      for (size_t index = 0; index < launches_.size(); ++index)
-        samples[index].push_back(milliseconds_of(launches_[index]));
+      timekeeper.begin_call();
+      bound_();
     });
-    std::vector steps(steps_.begin(), steps_.end());
-    for (size_t index = 0; index < steps.size(); ++index) steps[index].us = 1000 * typical(samples[index]);
-    return steps;
+    return timekeeper.steps();
   }
 
  private:
-  void compute() {
-    for (size_t index = 0; index < launches_.size(); ++index) {
-      const TraceRange range(steps_[index].name.c_str());
-      launches_[index]();
-    }
-  }
-
-  std::span<const StepProfile> steps_;
-  Frame frame_;
-  std::vector<Tensor> inputs_;
-  std::vector<Tensor> outputs_;
-  std::vector<Launch> launches_;
-  int threads_;
+  Sequence::Bound bound_;
+  Threads threads_;
 };
 
 class Program final : public plan::Program {
  public:
   Program(ir::Graph graph, Device& device, const Progress& progress)
       : graph_(std::move(graph)),
-        device_(&device),
-        groups_(plan::schedule(graph_, may_fuse)),
-        memory_(graph_, groups_, Frame::arena_element_size) {
-    for (const plan::Group& group : groups_) {
-      kernels_.push_back(in_context([&] { return group.head().label(); }, [&] { return kernel_for(group, device); }));
-      steps_.push_back(describe(group));
-      scratchpad_bytes_ = std::max(scratchpad_bytes_, kernels_.back().scratchpad_bytes);
-      if (progress) progress("compiling kernels", std::ssize(kernels_), std::ssize(groups_));
-    }
-  }
+        sequence_(graph_, device, progress),
+        threads_{device.threads, sequence_.uses_openmp()} {}
 
   std::unique_ptr<plan::Execution> instantiate() const override {
-    const ThreadLimit limit(device_->threads);
-    return std::make_unique<Execution>(graph_, steps_, kernels_,
-                                       Frame(memory_, groups_, scratchpad_bytes_, device_->ledger), device_->threads);
+    const Threads::Scope scope(threads_);
+    return std::make_unique<Execution>(sequence_, threads_);
   }
 
-  size_t kernel_count() const override { return kernels_.size(); }
-  size_t buffer_bytes() const override { return memory_.arena_bytes() + scratchpad_bytes_; }
+  size_t kernel_count() const override { return sequence_.kernel_count(); }
+  size_t buffer_bytes() const override { return sequence_.buffer_bytes(); }
 
   /// With one execution, if no other program holds its weights.
   size_t total_bytes() const {
-    size_t total = buffer_bytes();
+    size_t total = buffer_bytes() + sequence_.held_bytes();
     for (const ir::Value* input : graph_.inputs()) total += element_count(input->dims()) * size_of(input->dtype());
-    for (const Kernel& kernel : kernels_) total += kernel.weight_bytes;
     return total;
   }
 
  private:
   ir::Graph graph_;
-  Device* device_;
-  std::vector<plan::Group> groups_;
-  plan::MemoryPlan memory_;
-  std::vector<Kernel> kernels_;
-  std::vector<StepProfile> steps_;
-  size_t scratchpad_bytes_ = 0;
+  Sequence sequence_;
+  Threads threads_;
 };
 
 }  // namespace
 
 std::unique_ptr<plan::Program> compile_program(ir::Graph graph, Device& device, const plan::Budget& budget,
                                                const Progress& progress) {
-  // oneDNN divides a primitive's work among threads when it makes the primitive.
+  // A kernel's work is divided among threads when it is made.
   const ThreadLimit limit(device.threads);
   auto program = std::make_unique<Program>(std::move(graph), device, progress);
   budget.expect_to_fit(program->total_bytes());

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/stopwatch.h"
+#include "cpu/panels.h"
 #include "cpu/primitive.h"
 
 namespace hotgraph::cpu {
@@ -19,10 +20,18 @@ double best_rate(double amount, const std::function<void()>& work) {
 }
 
 double float_rate() {
-  const std::vector<float> ones(kSide * kSide, 1);
-  std::vector<float> sums(ones.size());
-  return best_rate(kProductFlops, [&] {
-    check(dnnl_sgemm('N', 'N', kSide, kSide, kSide, 1, ones.data(), kSide, ones.data(), kSide, 0, sums.data(), kSide));
+  constexpr int64_t kBlock = 8 * kTileRows;
+  constexpr int64_t kDepth = 256;
+  const int64_t blocks = 64 * thread_count();
+  Tensor zeros = Tensor::zeros(DType::float32, {kDepth, kDepth});
+  Tensor sums(DType::float32, {thread_count(), kBlock, kDepth});
+  float* matrix = zeros.mutable_values<float>().data();
+  const Panels panels(matrix, kDepth, kDepth);
+  return best_rate(2.0 * blocks * kBlock * kDepth * kDepth, [&] {
+    parallel_for(blocks, kBlock * kDepth, [&](int64_t begin, int64_t end) {
+      float* own = &sums.mutable_values<float>()[thread_index() * kBlock * kDepth];
+      for (int64_t block = begin; block < end; ++block) panels.multiply(matrix, kBlock, kDepth, {own, kDepth});
+    });
   });
 }
 

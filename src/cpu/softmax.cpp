@@ -1,7 +1,7 @@
 // oneDNN's softmax is not used, as it is free to lose a NaN.
 #include "base/parallel.h"
 #include "cpu/kernel.h"
-#include "cpu/vector_math.h"
+#include "cpu/simd/rows.h"
 #include "ir/ops/reductions.h"
 
 namespace hotgraph::cpu {

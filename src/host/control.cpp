@@ -16,12 +16,16 @@ int64_t selection(const Tensor& selector) {
 
 }  // namespace
 
+bool is_true(const Tensor& condition) { return selection(condition) != 0; }
+
+size_t branch_of(const Tensor& selector, size_t branches) {
+  return std::min<uint64_t>(selection(selector), branches - 1);
+}
+
 std::vector<Tensor> steer(const ir::Node& node, std::span<const Tensor> operands, const RegionRunner& run_region) {
-  if (node.as<ir::If>()) {
-    return run_region(std::min<uint64_t>(selection(operands[0]), node.regions().size() - 1), operands.subspan(1));
-  }
+  if (node.as<ir::If>()) return run_region(branch_of(operands[0], node.regions().size()), operands.subspan(1));
   std::vector<Tensor> state(operands.begin(), operands.end());
-  while (selection(run_region(0, state)[0]) != 0) state = run_region(1, state);
+  while (is_true(run_region(0, state)[0])) state = run_region(1, state);
   return state;
 }
 

@@ -5,7 +5,8 @@
 
 namespace hotgraph::host {
 
-/// Computes `count` elements from as many of each operand. All are dense and aligned, and the result overlaps none.
+/// Computes `count` elements from as many of each operand. All are dense and aligned, and the result overlaps none
+/// but in place.
 using Loop = void (*)(const void* const* operands, void* result, int64_t count);
 
 /// The dtype that arithmetic on `dtype` is done in.

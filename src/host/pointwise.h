@@ -13,10 +13,14 @@ class Pointwise {
  public:
   /// A value in the computation.
   using Slot = size_t;
-  using LoopFinder = Loop (*)(ir::Formula, DType);
+  /// Where the inner loops come from.
+  struct Loops {
+    Loop (*formula)(ir::Formula, DType);
+    Loop (*cast)(DType, DType);
+    Loop (*quantize)(DType);
+  };
 
-  explicit Pointwise(Dims shape, LoopFinder find_loop = formula_loop)
-      : shape_(std::move(shape)), find_loop_(find_loop) {}
+  explicit Pointwise(Dims shape, Loops loops = {formula_loop, cast_loop, quantize_loop});
 
   /// The next of run()'s inputs. It is broadcast, and may be misaligned.
   Slot read(DType dtype, const Dims& shape);
@@ -34,16 +38,23 @@ class Pointwise {
     std::vector<Slot> operands;
     size_t input = 0;
     ir::View view;
+    /// Whether every block of this input is the same.
+    bool repeats = false;
     std::optional<size_t> output;
     size_t scratch_offset = 0;
   };
 
   Slot add(Step step);
   Slot cast(Slot slot, DType to);
-  void run_block(std::span<const Tensor> inputs, std::span<Tensor> outputs, int64_t first, int64_t count) const;
+  void share_scratch();
+  /// Where a block of an input is, once it has been gathered in `room` if need be.
+  static const std::byte* read_block(const Step& step, const std::byte* input, int64_t first, int64_t count,
+                                     std::byte* room);
+  void run_blocks(std::span<const Tensor> inputs, std::span<Tensor> outputs, int64_t begin, int64_t end) const;
 
   Dims shape_;
-  LoopFinder find_loop_;
+  Loops loops_;
+  int64_t block_;
   std::vector<Step> steps_;
   size_t input_count_ = 0;
   size_t output_count_ = 0;

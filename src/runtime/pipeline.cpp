@@ -1,7 +1,6 @@
 #include "runtime/pipeline.h"
 
 #include "base/stopwatch.h"
-#include "plan/late.h"
 
 namespace hotgraph::runtime {
 namespace {
@@ -16,17 +15,12 @@ Tensors gather(const Tensors& slots, const plan::Slots& wanted) {
   return tensors;
 }
 
-/// A CPU's program would leave a region to the evaluator, and steering from the host costs it no wait.
-bool is_for_backend(const ir::Node& node, const plan::Backend& backend) {
-  return backend.supports(node) && (backend.is_accelerator() || node.regions().empty() || !plan::has_heavy_work(node));
-}
-
 }  // namespace
 
 Pipeline::Pipeline(const ir::Graph& graph, plan::Backend& backend, const plan::CompileOptions& options,
                    const std::set<size_t>& padded)
     : backend_(backend),
-      stages_(plan::partition(graph, [&](const ir::Node& node) { return is_for_backend(node, backend); })),
+      stages_(plan::partition(graph, [&](const ir::Node& node) { return backend.supports(node); })),
       host_slots_(stages_.outputs.begin(), stages_.outputs.end()),
       origins_(stages_.slot_count) {
   for (const plan::Stage& stage : stages_.stages) {

@@ -6,3 +6,6 @@ target_compile_options(op_cases PRIVATE -O0)
 target_link_libraries(op_cases PUBLIC hotgraph_host GTest::gtest)
 
 hotgraph_test(backends op_cases hotgraph_cpu hotgraph_cuda hotgraph_passes)
+
+add_test(NAME backends_avx2 COMMAND backends_test --gtest_filter=Cpu*)
+set_tests_properties(backends_avx2 PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)

@@ -1,13 +1,9 @@
-// The float32 functions that a compiler cannot vectorize. They treat infinities and NaN as the formulas do.
+// Loops along rows of float32 that a compiler cannot vectorize.
 #pragma once
 
-#include "host/loops.h"
 #include "ir/ops/transformer.h"
 
 namespace hotgraph::cpu {
-
-/// A loop written with vectors if the formula has one, or else the host's.
-host::Loop fastest_loop(ir::Formula formula, DType dtype);
 
 /// The output may be the input, unless the logarithm is wanted.
 void softmax_row(const float* input, int64_t count, bool logarithm, float* output);
@@ -16,7 +12,7 @@ void softmax_row(const float* input, int64_t count, bool logarithm, float* outpu
 void normalize_row(const ir::Normalize& op, std::span<const float> row, const float* scale, const float* shift,
                    float* output);
 
-/// Adds `count` terms to the row, or the first to all of it.
-void add_to_row(const float* terms, bool repeats_first, int64_t count, float* row);
+/// Scales the row, and adds a term to each element, or the first to all.
+void scale_and_shift_row(float scale, const float* terms, bool repeats_first, std::span<float> row);
 
 }  // namespace hotgraph::cpu

@@ -188,9 +188,7 @@ void add_fusions(Table& table) {
                                    Formula::minimum, Formula::maximum}) {
     table.add(fmt::format("fused {} of special values", name_of(activation)), [=](Draft& d) {
       using Limits = std::numeric_limits<float>;
-      // The CPU's fused relu makes NaN of an overflow to minus infinity: see cpu/epilogue.cpp.
-      const float large = activation == Formula::relu ? 1000 : Limits::infinity();
-      ir::Value* x = d.given(Tensor::of<float>({1, 2, 2, 1}, {Limits::quiet_NaN(), large, 1, -1}));
+      ir::Value* x = d.given(Tensor::of<float>({1, 2, 2, 1}, {Limits::quiet_NaN(), Limits::infinity(), 1, -1}));
       ir::Values operands = {d.add(ir::Conv{same({1, 1})}, {x, d.weights({1, 1, 1, 32})})};
       if (activation >= Formula::add) operands.push_back(d.number(0.25));
       return d.apply(activation, operands);

@@ -1,0 +1,100 @@
+#include "cpu/sequence.h"
+
+#include "base/error.h"
+#include "base/trace.h"
+#include "cpu/timekeeper.h"
+#include "host/evaluate.h"
+#include "plan/description.h"
+
+namespace hotgraph::cpu {
+namespace {
+
+bool may_fuse(Nodes nodes, const ir::Node& node, const ir::Value* /*link*/) {
+  if (fits_pointwise_kernel(*nodes.front())) return fits_pointwise_kernel(node);
+  std::vector longer(nodes.begin(), nodes.end());
+  longer.push_back(&node);
+  if (fits_layer_kernel(nodes.first(1))) return fits_layer_kernel(longer);
+  return fits_linear_kernel(longer) || fits_band_kernel(longer) || fits_normalize_kernel(longer);
+}
+
+Kernel host_kernel(const ir::Node& node) {
+  return {[&node](Frame& frame) -> Launch {
+    return [&node, operands = frame.tensors_of(node.inputs()), results = frame.tensors_of(node.outputs())]() mutable {
+      host::evaluate_into(node, operands, results);
+    };
+  }};
+}
+
+Kernel kernel_for(const plan::Group& group, Device& device) {
+  if (auto kernel = layer_kernel(group, device)) return *kernel;
+  if (auto kernel = linear_kernel(group, device)) return *kernel;
+  if (auto kernel = band_kernel(group, device)) return *kernel;
+  if (auto kernel = pointwise_kernel(group)) return *kernel;
+  if (auto kernel = normalize_kernel(group)) return *kernel;
+  if (auto kernel = attention_kernel(group.head())) return *kernel;
+  if (auto kernel = pooling_kernel(group.head())) return *kernel;
+  if (auto kernel = softmax_kernel(group.head())) return *kernel;
+  if (auto kernel = control_kernel(group.head(), device)) return *kernel;
+  return host_kernel(group.head());
+}
+
+std::vector<Kernel> kernels_for(std::span<const plan::Group> groups, Device& device, const Progress& progress) {
+  std::vector<Kernel> kernels;
+  for (const plan::Group& group : groups) {
+    kernels.push_back(in_context([&] { return group.head().label(); }, [&] { return kernel_for(group, device); }));
+    if (progress) progress("compiling kernels", std::ssize(kernels), std::ssize(groups));
+  }
+  return kernels;
+}
+
+StepProfile describe(const plan::Group& group, const Kernel& kernel) {
+  StepProfile step = plan::describe({&group, 1});
+  if (step.arithmetic != Precision::int8) step.arithmetic = Precision::fp32;
+  step.kernels = 1;
+  step.tactic = kernel.tactic;
+  return step;
+}
+
+}  // namespace
+
+Sequence::Sequence(const ir::Graph& graph, Device& device, const Progress& progress)
+    : graph_(&graph),
+      device_(&device),
+      groups_(plan::schedule(graph, may_fuse)),
+      kernels_(kernels_for(groups_, device, progress)),
+      memory_(graph, groups_, Frame::arena_element_size,
+              [&](size_t step, const ir::Value* residual) { return kernels_[step].residual == residual; }) {
+  for (size_t step = 0; step < groups_.size(); ++step) {
+    steps_.push_back(describe(groups_[step], kernels_[step]));
+    scratchpad_bytes_ = std::max(scratchpad_bytes_, kernels_[step].scratchpad_bytes);
+  }
+}
+
+size_t Sequence::held_bytes() const {
+  size_t total = 0;
+  for (const Kernel& kernel : kernels_) total += kernel.held_bytes;
+  return total;
+}
+
+Sequence::Bound::Bound(const Sequence& sequence, Frame::Places placed)
+    : steps_(sequence.steps_),
+      frame_(sequence.memory_, sequence.groups_, sequence.scratchpad_bytes_, sequence.device_->ledger,
+             std::move(placed)) {
+  inputs = frame_.tensors_of(sequence.graph_->inputs());
+  outputs = frame_.tensors_of(sequence.graph_->outputs());
+  for (const Kernel& kernel : sequence.kernels_) launches_.push_back(kernel.bind(frame_));
+}
+
+void Sequence::Bound::operator()() const {
+  Timekeeper* timekeeper = Timekeeper::current();
+  for (size_t index = 0; index < launches_.size(); ++index) {
+    const TraceRange range(steps_[index].name.c_str());
+    timekeeper ? timekeeper->time(steps_[index], launches_[index]) : launches_[index]();
+  }
+}
+
+void Sequence::Bound::run_untimed() const {
+  for (const Launch& launch : launches_) launch();
+}
+
+}  // namespace hotgraph::cpu
