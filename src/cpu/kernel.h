@@ -40,6 +40,10 @@ inline bool is_filled_float32(const ir::Value* value) {
 std::optional<Kernel> layer_kernel(const plan::Group& group, Device& device);
 bool fits_layer_kernel(Nodes nodes);
 
+/// Two such groups, of which the second keeps channels apart and alone reads the first's large result.
+Kernel pair_kernel(std::span<const plan::Group, 2> groups, Device& device);
+bool fits_pair_kernel(std::span<const plan::Group, 2> groups);
+
 /// Any other convolution or matrix product and the pointwise ops after it, on oneDNN.
 std::optional<Kernel> linear_kernel(const plan::Group& group, Device& device);
 bool fits_linear_kernel(Nodes nodes);

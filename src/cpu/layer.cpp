@@ -19,7 +19,8 @@ std::optional<Layer> windowed(const ir::Node& node, const ir::Window& window, co
                .down = axes.size() == 2 ? axes.front() : ir::WindowAxis{},
                .across = axes.back(),
                .channels = node.input(0)->dims().back(),
-               .filters = node.output()->dims().back()};
+               .filters = node.output()->dims().back(),
+               .is_depthwise = node.as<ir::Pool>() != nullptr};
 }
 
 std::optional<Layer> convolution(const ir::Node& node) {
@@ -40,6 +41,8 @@ std::optional<Layer> convolution(const ir::Node& node) {
   return layer;
 }
 
+}  // namespace
+
 std::optional<Layer> layer_of(const ir::Node& node) {
   if (!node.as<ir::Pool>() && !ir::is_linear(node.op())) return std::nullopt;
   if (!is_filled_float32(node.input(0)) || !is_filled_float32(node.output())) return std::nullopt;
@@ -56,15 +59,13 @@ std::optional<Layer> layer_of(const ir::Node& node) {
   return layer;
 }
 
-}  // namespace
-
 bool fits_layer_kernel(Nodes nodes) { return layer_of(*nodes.front()) && Tail::fits(nodes); }
 
 std::optional<Kernel> layer_kernel(const plan::Group& group, Device& device) {
   const std::optional<Layer> layer = layer_of(group.head());
   if (!layer) return std::nullopt;
-  if (layer->is_depthwise || group.head().as<ir::Pool>()) return sliding_kernel(*layer, group, device);
-  if (auto kernel = winograd_kernel(*layer, group, device)) return kernel;
+  if (layer->is_depthwise) return sliding_kernel(*layer, group, device);
+  if (suits_winograd(*layer, group)) return winograd_kernel(*layer, group, device);
   return direct_kernel(*layer, group, device);
 }
 

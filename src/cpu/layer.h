@@ -22,7 +22,7 @@ struct Layer {
   bool is_backward = false;
   /// Whether each tap's matrix lies as [filters, channels].
   bool has_transposed_weights = false;
-  /// Whether each filter reads one channel, its own.
+  /// Whether each filter reads one channel, its own, as in a pooling too.
   bool is_depthwise = false;
   bool is_matrix_product = false;
 
@@ -33,12 +33,21 @@ struct Layer {
   int64_t pixels() const { return images * height() * width(); }
 };
 
+/// Nothing if the node is another op, or has operands that these kernels do not take.
+std::optional<Layer> layer_of(const ir::Node& node);
+
+/// Whether Winograd's method applies, and would be quicker.
+bool suits_winograd(const Layer& layer, const plan::Group& group);
+
 Kernel direct_kernel(const Layer& layer, const plan::Group& group, Device& device);
-/// Nothing unless the layer suits Winograd's method, and would be quicker by it.
-std::optional<Kernel> winograd_kernel(const Layer& layer, const plan::Group& group, Device& device);
+Kernel winograd_kernel(const Layer& layer, const plan::Group& group, Device& device);
 Kernel sliding_kernel(const Layer& layer, const plan::Group& group, Device& device);
 
-/// The first element of a value that is in the frame, or is a constant. The tensor keeps it alive.
+inline float* results_of(const plan::Group& group, Frame& frame) {
+  return frame.tensor_of(group.nodes.back()->output()).mutable_values<float>().data();
+}
+
+/// Unlike Tensor::values(), it takes misaligned weights, which vector kernels can read as they lie.
 inline const float* floats_of(const Tensor& tensor) { return reinterpret_cast<const float*>(tensor.data()); }
 
 }  // namespace hotgraph::cpu

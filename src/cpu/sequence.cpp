@@ -9,6 +9,8 @@
 namespace hotgraph::cpu {
 namespace {
 
+using Groups = std::span<const plan::Group>;
+
 bool may_fuse(Nodes nodes, const ir::Node& node, const ir::Value* /*link*/) {
   if (fits_pointwise_kernel(*nodes.front())) return fits_pointwise_kernel(node);
   std::vector longer(nodes.begin(), nodes.end());
@@ -38,17 +40,34 @@ Kernel kernel_for(const plan::Group& group, Device& device) {
   return host_kernel(group.head());
 }
 
-std::vector<Kernel> kernels_for(std::span<const plan::Group> groups, Device& device, const Progress& progress) {
+std::vector<Groups> cut_into_runs(std::span<const plan::Group> groups) {
+  std::vector<Groups> runs;
+  for (; !groups.empty(); groups = groups.subspan(runs.back().size()))
+    runs.push_back(groups.first(groups.size() > 1 && fits_pair_kernel(groups.first<2>()) ? 2 : 1));
+  return runs;
+}
+
+std::vector<plan::Group> merge(std::span<const Groups> runs) {
+  std::vector<plan::Group> merged;
+  for (const Groups run : runs) {
+    plan::Group& whole = merged.emplace_back(run.back());
+    if (run.size() > 1) whole.inputs.insert(whole.inputs.end(), run[0].inputs.begin(), run[0].inputs.end());
+  }
+  return merged;
+}
+
+std::vector<Kernel> kernels_for(std::span<const Groups> runs, Device& device, const Progress& progress) {
   std::vector<Kernel> kernels;
-  for (const plan::Group& group : groups) {
-    kernels.push_back(in_context([&] { return group.head().label(); }, [&] { return kernel_for(group, device); }));
-    if (progress) progress("compiling kernels", std::ssize(kernels), std::ssize(groups));
+  for (const Groups run : runs) {
+    const auto make = [&] { return run.size() > 1 ? pair_kernel(run.first<2>(), device) : kernel_for(run[0], device); };
+    kernels.push_back(in_context([&] { return run[0].head().label(); }, make));
+    if (progress) progress("compiling kernels", std::ssize(kernels), std::ssize(runs));
   }
   return kernels;
 }
 
-StepProfile describe(const plan::Group& group, const Kernel& kernel) {
-  StepProfile step = plan::describe({&group, 1});
+StepProfile describe(Groups run, const Kernel& kernel) {
+  StepProfile step = plan::describe(run);
   if (step.arithmetic != Precision::int8) step.arithmetic = Precision::fp32;
   step.kernels = 1;
   step.tactic = kernel.tactic;
@@ -61,11 +80,13 @@ Sequence::Sequence(const ir::Graph& graph, Device& device, const Progress& progr
     : graph_(&graph),
       device_(&device),
       groups_(plan::schedule(graph, may_fuse)),
-      kernels_(kernels_for(groups_, device, progress)),
-      memory_(graph, groups_, Frame::arena_element_size,
+      runs_(cut_into_runs(groups_)),
+      merged_(merge(runs_)),
+      kernels_(kernels_for(runs_, device, progress)),
+      memory_(graph, merged_, Frame::arena_element_size,
               [&](size_t step, const ir::Value* residual) { return kernels_[step].residual == residual; }) {
-  for (size_t step = 0; step < groups_.size(); ++step) {
-    steps_.push_back(describe(groups_[step], kernels_[step]));
+  for (size_t step = 0; step < runs_.size(); ++step) {
+    steps_.push_back(describe(runs_[step], kernels_[step]));
     scratchpad_bytes_ = std::max(scratchpad_bytes_, kernels_[step].scratchpad_bytes);
   }
 }
@@ -78,7 +99,7 @@ size_t Sequence::held_bytes() const {
 
 Sequence::Bound::Bound(const Sequence& sequence, Frame::Places placed)
     : steps_(sequence.steps_),
-      frame_(sequence.memory_, sequence.groups_, sequence.scratchpad_bytes_, sequence.device_->ledger,
+      frame_(sequence.memory_, sequence.merged_, sequence.scratchpad_bytes_, sequence.device_->ledger,
              std::move(placed)) {
   inputs = frame_.tensors_of(sequence.graph_->inputs());
   outputs = frame_.tensors_of(sequence.graph_->outputs());

@@ -40,6 +40,9 @@ class Sequence {
   const ir::Graph* graph_;
   Device* device_;
   std::vector<plan::Group> groups_;
+  /// The groups that each kernel computes, and one group that reads and writes what they do.
+  std::vector<std::span<const plan::Group>> runs_;
+  std::vector<plan::Group> merged_;
   std::vector<Kernel> kernels_;
   plan::MemoryPlan memory_;
   std::vector<StepProfile> steps_;

@@ -48,7 +48,6 @@ const ir::Value* Tail::residual_of(Nodes nodes) {
 }
 
 Tail::Tail(const plan::Group& group, Frame& frame) : channels_(group.head().output()->dims().back()) {
-  outlet_.results = frame.tensor_of(group.nodes.back()->output()).mutable_values<float>().data();
   outlet_.stride = channels_;
   for (size_t index = 1; index < group.nodes.size(); ++index) {
     const ir::Node& node = *group.nodes[index];
@@ -89,12 +88,12 @@ bool Tail::leave_to_outlet(Formula formula, const ir::Value* other, const Step& 
   return is_limited_ = true;
 }
 
-void Tail::finish(int64_t pixel, int64_t pixels, int64_t channel, int64_t channels) const {
+void Tail::finish(const Outlet& outlet, int64_t pixel, int64_t pixels, int64_t channel, int64_t channels) const {
   for (const Step& step : steps_) {
-    const bool is_one_run = channels == outlet_.stride && (!step.other || step.other_stride == channels);
+    const bool is_one_run = channels == outlet.stride && (!step.other || step.other_stride == channels);
     const int64_t run = is_one_run ? pixels : 1;
     for (int64_t at = pixel; at < pixel + pixels; at += run) {
-      float* results = outlet_.results + at * outlet_.stride + channel;
+      float* results = outlet.results + at * outlet.stride + channel;
       std::array<const void*, 2> operands = {results, results};
       if (step.other) operands[step.other_is_first ? 0 : 1] = step.other + at * step.other_stride + channel;
       step.loop(operands.data(), results, run * channels);

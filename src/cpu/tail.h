@@ -18,10 +18,14 @@ class Tail {
 
   Tail(const plan::Group& group, Frame& frame);
 
-  const Outlet& outlet() const { return outlet_; }
+  Outlet outlet_to(float* results) const {
+    Outlet outlet = outlet_;
+    outlet.results = results;
+    return outlet;
+  }
 
   /// Applies what the outlet does not, to some channels of some neighbouring pixels.
-  void finish(int64_t pixel, int64_t pixels, int64_t channel, int64_t channels) const;
+  void finish(const Outlet& outlet, int64_t pixel, int64_t pixels, int64_t channel, int64_t channels) const;
 
  private:
   struct Step {

@@ -24,6 +24,7 @@ class Winograd {
         images_(frame.tensor_of(node_->input(0)).aligned()),
         weights_(plain_weights(node_->input(1), device)),
         tail_(group, frame),
+        outlet_(tail_.outlet_to(results_of(group, frame))),
         shared_(reinterpret_cast<float*>(frame.scratchpad())) {}
 
   void operator()() const {
@@ -132,10 +133,9 @@ class Winograd {
     parallel_for(block.rows, kPoints * layer_.filters, [&](int64_t begin, int64_t end) {
       for (int64_t row = begin; row < end; ++row) {
         const auto pixels = patches_.results(block.first + row);
-        if (!restore_patch(block.sums + row * layer_.filters, layer_.filters, pixels, tail_.outlet()))
-          is_finite = false;
+        if (!restore_patch(block.sums + row * layer_.filters, layer_.filters, pixels, outlet_)) is_finite = false;
         for (const int64_t pixel : pixels) {
-          if (pixel >= 0) tail_.finish(pixel, 1, 0, layer_.filters);
+          if (pixel >= 0) tail_.finish(outlet_, pixel, 1, 0, layer_.filters);
         }
       }
     });
@@ -146,8 +146,8 @@ class Winograd {
     const Tensor sums = host::evaluate(*node_, std::array{images_, *weights_})[0];
     // A window of one tap passes the sums through the outlet.
     const ir::WindowAxis pixels{.input = layer_.pixels(), .output = layer_.pixels()};
-    slide({Sliding::Kind::maximum, {}, pixels, layer_.filters, floats_of(sums)}, 0, tail_.outlet());
-    tail_.finish(0, layer_.pixels(), 0, layer_.filters);
+    slide({Sliding::Kind::maximum, {}, pixels, layer_.filters}, floats_of(sums), 0, outlet_);
+    tail_.finish(outlet_, 0, layer_.pixels(), 0, layer_.filters);
   }
 
   Layer layer_;
@@ -157,23 +157,25 @@ class Winograd {
   Tensor images_;
   std::shared_ptr<const Tensor> weights_;
   Tail tail_;
+  Outlet outlet_;
   float* shared_;
 };
 
 }  // namespace
 
-std::optional<Kernel> winograd_kernel(const Layer& layer, const plan::Group& group, Device& device) {
+bool suits_winograd(const Layer& layer, const plan::Group& group) {
   const auto suits = [](const ir::WindowAxis& axis) { return axis.taps == 3 && axis.stride == 1; };
-  if (!suits(layer.down) || !suits(layer.across) || layer.is_backward) return std::nullopt;
-  const ir::Value* weights = group.head().input(1);
-  const int64_t patches = Patches(layer).count();
+  if (!suits(layer.down) || !suits(layer.across) || layer.is_backward) return false;
   // Sums of integers must stay exact.
-  if (!is_float(weights->dtype()) || !Blocking::pays(layer, patches)) return std::nullopt;
-  const Blocking blocking(layer, patches);
-  return Kernel{
+  return is_float(group.head().input(1)->dtype()) && Blocking::pays(layer, Patches(layer).count());
+}
+
+Kernel winograd_kernel(const Layer& layer, const plan::Group& group, Device& device) {
+  const Blocking blocking(layer, Patches(layer).count());
+  return {
       .bind = [=, &group, &device](Frame& frame) -> Launch { return Winograd(layer, blocking, group, frame, device); },
       .scratchpad_bytes = (blocking.shared_size() + thread_count() * blocking.own_size()) * sizeof(float),
-      .held_bytes = plain_weight_bytes(weights),
+      .held_bytes = plain_weight_bytes(group.head().input(1)),
       .tactic = "winograd"};
 }
 

@@ -110,6 +110,20 @@ TEST(CpuKernels, ADeepLayerOverwritesItsResidual) {
   EXPECT_EQ(cpu::make_backend(2)->compile(example.graph, {})->buffer_bytes(), sizeof(float) * 16 * 16 * 80);
 }
 
+TEST(CpuKernels, ALayerAndTheWindowAfterItRunInBands) {
+  const std::vector<ir::Window> windows = {same(), same(2), same(1, 2), same(7), {{1, 1}, {1, 1}, {6, 0}, {9, 1}}};
+  for (const ir::Window& window : windows) {
+    const Example example = example_of([&](Draft& d) -> ir::Values {
+      ir::Value* x = d.input({3, 61, 47, 8});
+      ir::Value* wide = convolve(d, x, 1, 90);
+      wide = d.apply(swish, {d.apply(add, {wide, d.input(wide->dims())})});
+      ir::Value* filtered = d.apply(relu, {d.add(ir::Conv{window}, {wide, d.weights({5, 3, 1, 90}, 15)})});
+      return {filtered, d.add(ir::Pool{ir::Pooling::max, {3, 3}, window}, {convolve(d, x, 2, 70)})};
+    });
+    EXPECT_EQ(check(example), Tactics(2, "two layers in bands"));
+  }
+}
+
 TEST(CpuKernels, AnIntegerLayerWithTwoReadersRunsInBands) {
   if (cpu::make_backend(1)->arithmetic_for(Precision::int8) != Precision::int8) GTEST_SKIP() << "there is no VNNI";
   const Example example = example_of([](Draft& d) -> ir::Values {

@@ -88,9 +88,9 @@ HWY_INLINE void compute_channels(const Sliding& s, const Stretch& at, const Outl
 }
 
 template <Kind K>
-void slide_as(const Sliding s, int64_t row, const Outlet outlet) {
+void slide_as(const Sliding s, const float* images, int64_t row, const Outlet outlet) {
   constexpr int kPixels = 4;
-  const float* image = s.images + row / s.down.output * s.down.input * s.across.input * s.channels;
+  const float* image = images + row / s.down.output * s.down.input * s.across.input * s.channels;
   const Taps down(s.down, row % s.down.output);
   for (int64_t x = 0; x < s.across.output;) {
     const Stretch at{image, down, Taps(s.across, x), row * s.across.output + x};
@@ -105,10 +105,10 @@ void slide_as(const Sliding s, int64_t row, const Outlet outlet) {
   }
 }
 
-void slide(const Sliding& sliding, int64_t row, const Outlet& outlet) {
-  if (sliding.kind == Kind::maximum) return slide_as<Kind::maximum>(sliding, row, outlet);
-  if (sliding.kind == Kind::average) return slide_as<Kind::average>(sliding, row, outlet);
-  slide_as<Kind::weighted_sum>(sliding, row, outlet);
+void slide(const Sliding& sliding, const float* images, int64_t row, const Outlet& outlet) {
+  if (sliding.kind == Kind::maximum) return slide_as<Kind::maximum>(sliding, images, row, outlet);
+  if (sliding.kind == Kind::average) return slide_as<Kind::average>(sliding, images, row, outlet);
+  slide_as<Kind::weighted_sum>(sliding, images, row, outlet);
 }
 
 }  // namespace
@@ -116,7 +116,7 @@ void slide(const Sliding& sliding, int64_t row, const Outlet& outlet) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-void hotgraph::cpu::slide(const Sliding& sliding, int64_t row, const Outlet& outlet) {
-  HOTGRAPH_WIDEST(slide)(sliding, row, outlet);
+void hotgraph::cpu::slide(const Sliding& sliding, const float* images, int64_t row, const Outlet& outlet) {
+  HOTGRAPH_WIDEST(slide)(sliding, images, row, outlet);
 }
 #endif

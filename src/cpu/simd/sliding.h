@@ -13,12 +13,11 @@ struct Sliding {
   ir::WindowAxis down;
   ir::WindowAxis across;
   int64_t channels;
-  const float* images = nullptr;
   /// [taps..., channels], for a weighted sum.
   const float* weights = nullptr;
 };
 
 /// Computes one row of the results. Rows are numbered across the batch.
-void slide(const Sliding& sliding, int64_t row, const Outlet& outlet);
+void slide(const Sliding& sliding, const float* images, int64_t row, const Outlet& outlet);
 
 }  // namespace hotgraph::cpu
