@@ -4,7 +4,7 @@
 #   make demo                   compile a small trained model, check its answers and time it
 #   make test                   run the C++ and Python tests
 #   make test-slow PHOTOS=DIR   check Keras's architectures and trained models against TensorFlow, and INT8 and FP16
-#   make bench [ARGS='--help']  time hotgraph beside cuDNN and XLA
+#   make bench [ARGS='--help']  time hotgraph beside the fastest other runtimes
 #   make wheel [PYTHON=PATH]    put a wheel for that Python in dist/; by default for 3.12 and later
 #   make install [PREFIX=DIR]   install the command, the C++ library and its CMake package
 #   make docs                   write docs/ops.md from the code
@@ -45,7 +45,8 @@ test-slow: $(PIP)-slow test-programs
 test-programs: build/build.ninja
 	cmake --build build --target hotgraph_cli hotgraph_python unit_tests check_layers
 
-bench: $(PIP)-$(if $(HAS_GPU),peers,bench) all
+bench: $(PIP)-$(if $(HAS_GPU),peers,cpu-peers) all
+	@cmake --build build --target hotgraph_python
 	@python -m benchmarks $(ARGS)
 
 wheel: $(TOOLCHAIN)

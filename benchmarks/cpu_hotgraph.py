@@ -18,7 +18,7 @@ def convert(case: Case, precision: str) -> None:
     if precision == "fp32" or (path := case.converted(f"{precision}.hotgraph")).exists():
         return
     # Random weights make errors meaningless, so no layer is widened for them.
-    options = selection(case) | {"calibrate": case.calibration(), "max_error": math.inf}
+    options: dict[str, Any] = {"calibrate": case.calibration(), "max_error": math.inf, **selection(case)}
     hotgraph.compile(case.model, precision=precision, device="cpu", **options).save(path)
 
 

@@ -42,7 +42,9 @@ def quantize(case: Case, wide: Path, narrow: Path) -> None:
     batches = (case.renamed(batch, names) for batch in case.calibration())
     reader = SimpleNamespace(get_next=lambda: next(batches, None))
     quantization.quant_pre_process(wide, narrow, skip_symbolic_shape=True)
-    quantization.quantize_static(narrow, narrow, reader, per_channel=True, activation_type=quantization.QuantType.QUInt8)
+    quantization.quantize_static(
+        narrow, narrow, reader, per_channel=True, activation_type=quantization.QuantType.QUInt8
+    )
 
 
 def load(case: Case, precision: str, threads: int) -> Call:

@@ -36,7 +36,12 @@ class Worker:
         subprocess.run([*command, "convert", *words], cwd=ROOT, env=environment, stdout=sys.stderr, check=True)
         start = time.perf_counter()
         self.process = subprocess.Popen(
-            [*command, "serve", *words], cwd=ROOT, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            [*command, "serve", *words],
+            cwd=ROOT,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
         )
         self._await_reply()
         self._first_result_s = time.perf_counter() - start

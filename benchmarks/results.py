@@ -76,7 +76,9 @@ class Results:
         parts = [f"{self._device}, {self._precision.upper()}, median milliseconds a batch:", table_of(columns)]
         if any(row.footprints for row in rows):
             columns = self._columns(
-                lambda row: {name: f"{f.first_result_s:.2f} s, {f.peak_mib:.0f} MiB" for name, f in row.footprints.items()}
+                lambda row: {
+                    name: f"{f.first_result_s:.2f} s, {f.peak_mib:.0f} MiB" for name, f in row.footprints.items()
+                }
             )
             parts += ["From starting the process to the first result, and its peak memory:", table_of(columns)]
         return "\n\n".join(parts)
