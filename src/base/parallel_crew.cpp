@@ -6,6 +6,7 @@
 #include <thread>
 
 #include <immintrin.h>
+#include <sched.h>
 
 namespace hotgraph {
 namespace {
@@ -27,10 +28,22 @@ bool spin_until(const Condition& condition) {
   return true;
 }
 
+/// If no CPU is idle, a helper is woken on that of the thread it is to help, and may stay there for seconds.
+void step_aside_from(int cpu, int threads) {
+  cpu_set_t allowed;
+  if (cpu < 0 || sched_getcpu() != cpu || sched_getaffinity(0, sizeof(allowed), &allowed) != 0) return;
+  if (CPU_COUNT(&allowed) < threads) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(cpu, &others);
+  sched_setaffinity(0, sizeof(others), &others);
+  sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
 /// What a thread shares with its helpers.
 struct Board {
   alignas(64) std::atomic<uint32_t> offers = 0;
   std::atomic<int> threads = 0;
+  std::atomic<int> callers_cpu = -1;
   std::atomic<const std::function<void(int)>*> work = nullptr;
   std::atomic<bool> is_closed = false;
   /// The helpers that may be reading `work`.
@@ -43,6 +56,7 @@ struct Board {
 
   void help(int thread) {
     for (uint32_t seen = offers; !is_closed; seen = offers) {
+      step_aside_from(callers_cpu, threads);
       ++busy;
       if (const auto* offered = work.load(); offered && thread < threads) (*offered)(thread);
       if (--busy == 0) busy.notify_one();
@@ -65,6 +79,7 @@ class Crew {
     // Helpers are never joined, because the child of a fork has none.
     for (; size_ < threads; ++size_) std::thread(&Board::help, board_, size_).detach();
     board_->threads = threads;
+    board_->callers_cpu = sched_getcpu();
     board_->work = &work;
     board_->announce();
     work(0);
