@@ -113,7 +113,7 @@ std::optional<Kernel> band_kernel(const plan::Group& group, Device& device) {
   };
   return Kernel{.bind = bind,
                 .held_bytes = band->sequence.held_bytes() + threads * band->sequence.buffer_bytes(),
-                .tactic = "oneDNN in bands",
+                .tactic = "bands",
                 .uses_openmp = true};
 }
 

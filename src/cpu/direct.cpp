@@ -68,10 +68,7 @@ Kernel direct_kernel(const Layer& layer, const plan::Group& group, Device& devic
   const auto bind = [layer, &group, &device](Frame& frame) -> Launch {
     return std::bind_front(Direct(layer, group, frame, device), results_of(group, frame));
   };
-  return {.bind = bind,
-          .held_bytes = Direct::weight_bytes(layer),
-          .tactic = "direct",
-          .residual = Tail::residual_of(group.nodes)};
+  return {.bind = bind, .held_bytes = Direct::weight_bytes(layer), .residual = Tail::residual_of(group.nodes)};
 }
 
 }  // namespace hotgraph::cpu

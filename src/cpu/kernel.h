@@ -23,7 +23,7 @@ struct Kernel {
   size_t scratchpad_bytes = 0;
   /// What binding it takes for packed weights and the like.
   size_t held_bytes = 0;
-  /// How it computes, where there is a choice.
+  /// How it computes, if not in the usual way.
   std::string_view tactic;
   bool uses_openmp = false;
   /// An operand whose memory the result may take, if nothing else needs it afterwards.

@@ -97,7 +97,7 @@ Kernel pair_kernel(std::span<const plan::Group, 2> groups, Device& device) {
   return {.bind = [=, &device](Frame& frame) -> Launch { return Pair(first, second, groups, frame, device); },
           .scratchpad_bytes = thread_count() * Band(second).size * sizeof(float),
           .held_bytes = Direct::weight_bytes(first) + Slider::weight_bytes(groups[1]),
-          .tactic = "two layers in bands"};
+          .tactic = "bands"};
 }
 
 }  // namespace hotgraph::cpu

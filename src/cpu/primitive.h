@@ -52,7 +52,10 @@ struct Primitive {
 
   /// The kernel whose launches call it.
   Kernel kernel(std::function<Launch(Frame&)> bind, size_t held_bytes = 0) const {
-    return {std::move(bind), scratchpad.get_size(), held_bytes, "oneDNN", /*uses_openmp=*/true};
+    return {.bind = std::move(bind),
+            .scratchpad_bytes = scratchpad.get_size(),
+            .held_bytes = held_bytes,
+            .uses_openmp = true};
   }
 
   dnnl::primitive code;

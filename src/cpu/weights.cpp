@@ -51,7 +51,7 @@ Tensor pack(const Layer& layer, const Tensor& weights, Ledger& ledger) {
 }  // namespace
 
 std::shared_ptr<const Tensor> plain_weights(const ir::Value* weights, Device& device) {
-  const Tensor source = *constant_elements(weights);
+  Tensor source = *constant_elements(weights);
   return device.weights.get(source, "float32", [&] {
     if (source.dtype() == DType::float32) return source;
     Tensor wide = device.ledger.allocate(DType::float32, source.shape());
