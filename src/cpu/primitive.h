@@ -50,6 +50,14 @@ struct WindowLists {
 struct Primitive {
   explicit Primitive(const dnnl::primitive_desc_base& descriptor);
 
+  /// The kernel whose launches call it.
+  Kernel kernel(std::function<Launch(Frame&)> bind, size_t held_bytes = 0) const {
+    return {.bind = std::move(bind),
+            .scratchpad_bytes = scratchpad.get_size(),
+            .held_bytes = held_bytes,
+            .uses_openmp = true};
+  }
+
   dnnl::primitive code;
   Layout scratchpad;
 };
