@@ -111,6 +111,8 @@ class Engine {
   /// Whether it is proven that calls may be joined along the first axis of the inputs that leave it open, if their
   /// other inputs are equal. Each output then has a row for each of those rows, which depends on no other.
   bool has_independent_rows(std::string_view signature = {}) const;
+  /// Whether there is one input, and each element of the outputs comes from the same one of it, by one formula.
+  bool is_elementwise(std::string_view signature = {}) const;
 
   /// The first call with new shapes makes a plan for them, without tuning. The results own their elements.
   /// Calls that assign variables take turns, and one that throws changes none.

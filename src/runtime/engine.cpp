@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/stopwatch.h"
 #include "base/trace.h"
+#include "ir/ops/elementwise.h"
 #include "ir/ops/sources.h"
 #include "passes/row_independence.h"
 #include "runtime/calibration_file.h"
@@ -83,6 +84,16 @@ bool Engine::has_state() const { return !core_->contents().variables.empty(); }
 
 bool Engine::has_independent_rows(std::string_view signature) const {
   return passes::has_independent_rows(core_->contents().signatures[index_of(*core_, signature)].graph);
+}
+
+bool Engine::is_elementwise(std::string_view signature) const {
+  const ir::Graph& graph = core_->contents().signatures[index_of(*core_, signature)].graph;
+  const auto suits = [](const ir::Node& node) {
+    return ir::is_pointwise(node.op()) || (node.as<ir::Constant>() && node.output()->dims().empty());
+  };
+  const auto is_whole = [&](const ir::Value* output) { return output->shape() == graph.inputs()[0]->shape(); };
+  return graph.inputs().size() == 1 && std::ranges::all_of(graph.nodes(), suits) &&
+         std::ranges::all_of(graph.outputs(), is_whole);
 }
 
 NamedTensors Engine::run(const NamedTensors& inputs, std::string_view signature) const {

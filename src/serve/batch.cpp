@@ -11,7 +11,8 @@ Dims with_rows(Dims shape, int64_t rows) {
   return shape;
 }
 
-/// `at` counts elements.
+}  // namespace
+
 void copy_into(Tensor& whole, int64_t at, const Tensor& part) {
   if (part.dtype() == DType::string) {
     std::ranges::copy(part.values<std::string>(), whole.mutable_values<std::string>().begin() + at);
@@ -19,8 +20,6 @@ void copy_into(Tensor& whole, int64_t at, const Tensor& part) {
     std::copy_n(part.data(), part.byte_size(), whole.mutable_data() + at * size_of(part.dtype()));
   }
 }
-
-}  // namespace
 
 bool has_rows(const TensorSpec& input) {
   return input.shape.has_rank() && input.shape.rank() > 0 && input.shape[0] == kUnknown;

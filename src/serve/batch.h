@@ -6,6 +6,9 @@
 
 namespace hotgraph::serve {
 
+/// `at` counts elements.
+void copy_into(Tensor& whole, int64_t at, const Tensor& part);
+
 /// Whether the input's first extent is open, so that jobs are joined along it.
 bool has_rows(const TensorSpec& input);
 

@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "serve/any_shape.h"
+
 namespace hotgraph::serve {
 namespace {
 
@@ -89,7 +91,7 @@ void Version::run(std::span<Job> jobs, const Engine& engine, Joiner& joiner) {
   const Clock::time_point start = Clock::now();
   NamedTensors outputs;
   try {
-    outputs = engine.run(is_alone ? jobs.front().inputs : joiner.join(jobs), jobs.front().signature->name);
+    outputs = run_on_any_shape(engine, *jobs.front().signature, is_alone ? jobs.front().inputs : joiner.join(jobs));
   } catch (const std::exception&) {
     if (is_alone) return jobs.front().finish({}, std::current_exception());
     // One job's values may have failed them all. A batched signature has no effects, so it is safe to run again.

@@ -39,6 +39,8 @@ def save_assortment(folder):
             text=texts,
         ),
         "positive": signature(lambda x: {"kept": tf.boolean_mask(x, x[:, 0] > 0)}, x=rows),
+        "half_of_rows": signature(lambda x: {"y": x * 0.5 + 2}, x=("float32", [None, 1])),
+        "half_of_one": signature(lambda x: {"y": x * 0.5 + 2}, x=("float32", [1])),
         "total": signature(lambda x: {"total": tf.reduce_sum(x)}, x=rows),
         "count": signature(lambda step: {"calls": calls.assign_add(step)}, step=("int32", [])),
         "spin": signature(spin, steps=("int32", []), ballast=("uint8", [None])),

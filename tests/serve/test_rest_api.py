@@ -32,6 +32,13 @@ def curl(server, path, body):
     return json.loads(subprocess.check_output(words, input=json.dumps(body).encode()))
 
 
+@pytest.mark.parametrize("signature", ["half_of_rows", "half_of_one"])
+def test_an_elementwise_signature_takes_any_shape(server, signature):
+    assert answer(server, signature, instances=[1.0, 2.0, 5.0]) == [2.5, 3.0, 4.5]
+    assert answer(server, signature, inputs=[[0, 2], [4, 6]]) == [[2, 3], [4, 5]]
+    assert answer(server, signature, inputs=8) == 6
+
+
 @needs_curl
 def test_plain_curl(server, tensorflow_answer):
     # curl calls its body a form, and the library would take only 8 KiB of that.
