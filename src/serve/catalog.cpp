@@ -1,5 +1,7 @@
 #include "serve/catalog.h"
 
+#include "serve/storage.h"
+
 namespace hotgraph::serve {
 namespace {
 
@@ -12,6 +14,19 @@ bool sleep_a_second(const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   return !std::condition_variable_any().wait_for(lock, stop, 1s, [&] { return stop.stop_requested(); });
+}
+
+/// Throws unless each model keeps its folder, as Serving demands too, or is new and has versions.
+void check_change(std::span<const ModelConfig> before, std::span<const ModelConfig> after) {
+  for (const ModelConfig& config : after) {
+    const auto known = std::ranges::find(before, config.name, &ModelConfig::name);
+    if (known == before.end()) {
+      find_versions(config.base_path);
+    } else {
+      require(known->base_path == config.base_path, "the base_path of '{}' cannot change while it is served",
+              config.name);
+    }
+  }
 }
 
 }  // namespace
@@ -77,10 +92,12 @@ void Catalog::watch(const std::stop_token& stop) {
     if (!rereads && !is_due(now, options_.version_poll)) continue;
     try {
       if (rereads) {
-        configs_ = read_configs(options_);
+        std::vector<ModelConfig> configs = read_configs(options_);
+        check_change(configs_, configs);
+        configs_ = std::move(configs);
         config_problem.clear();
       }
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       config_problem = fmt::format("keeping the models as they are: {}", error.what());
     }
     std::set<std::string> problems = update(stop);

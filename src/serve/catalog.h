@@ -21,7 +21,7 @@ class Catalog {
   std::shared_ptr<Model> model_named(const std::string& name) const;
   /// Adds and drops models to match the configs.
   void relist();
-  /// Returns a line for each model that has none of the versions that it wants.
+  /// Returns a line for each model that lacks versions that it wants.
   std::set<std::string> update(const std::stop_token& stop);
   void watch(const std::stop_token& stop);
 

@@ -107,9 +107,12 @@ class HttpListener final : public Listener {
     server_->set_pre_routing_handler(std::bind_front(&HttpListener::answer_all_but_posts, this));
     server_->Post(".*", [this, limit](const httplib::Request& request, httplib::Response& response,
                                       const httplib::ContentReader& reader) {
-      Claim claim(service_.allowance);
-      const auto body = [&] { return read_body(request, reader, limit, claim); };
-      send(answer_post(service_, {request.path, body, request.is_connection_closed}, claim), response);
+      const auto claim = std::make_shared<Claim>(service_.allowance);
+      const auto body = [&] { return read_body(request, reader, limit, *claim); };
+      send(answer_post(service_, {request.path, body, request.is_connection_closed}, *claim), response);
+      // The reply counts too, until the client has taken it.
+      claim->add(response.body.size());
+      response.user_data.set("claim", claim);
     });
     // For what the library refuses by itself.
     server_->set_error_handler([](const httplib::Request& /*request*/, httplib::Response& response) {

@@ -7,15 +7,20 @@
 
 namespace hotgraph::serve {
 
-void JobQueue::add(Job job) {
+std::optional<Job> JobQueue::add(Job job) {
+  std::optional<Job> displaced;
   {
     const std::scoped_lock lock(mutex_);
     if (jobs_.size() >= max_length_) {
-      refuse(Code::unavailable, "the server is overloaded: {} requests are waiting for this model", jobs_.size());
+      if (jobs_.empty() || !jobs_.front().is_abandoned())
+        refuse(Code::unavailable, "the server is overloaded: {} requests are waiting for this model", jobs_.size());
+      displaced = std::move(jobs_.front());
+      jobs_.pop_front();
     }
     jobs_.push_back(std::move(job));
   }
   one_added_.notify_one();
+  return displaced;
 }
 
 std::vector<Job> JobQueue::take(const std::stop_token& closing) {

@@ -14,8 +14,8 @@ class JobQueue {
  public:
   JobQueue(size_t max_length, int64_t max_batch) : max_length_(max_length), max_batch_(max_batch) {}
 
-  /// Throws a Refusal if the queue is full.
-  void add(Job job);
+  /// If the queue is full, it returns the oldest job, which its client has abandoned, or else throws a Refusal.
+  std::optional<Job> add(Job job);
 
   /// The oldest job, and others that can join it. It is empty only if no job is left and `closing` is set.
   std::vector<Job> take(const std::stop_token& closing);

@@ -61,7 +61,13 @@ Json& part_for(const TensorSpec& input, Json& value, const Signature& signature)
   return *part;
 }
 
+void check_names(const Json& value, const Signature& signature) {
+  if (!names_inputs(value)) return;
+  for (const auto& entry : value.GetObject()) input_named(signature, text_of(entry.name));
+}
+
 NamedTensors read_columns(Json& columns, const Signature& signature) {
+  check_names(columns, signature);
   NamedTensors inputs;
   for (const TensorSpec& input : signature.inputs) {
     const Json& column = part_for(input, columns, signature);
@@ -72,10 +78,7 @@ NamedTensors read_columns(Json& columns, const Signature& signature) {
 
 NamedTensors read_rows(Json& rows, const Signature& signature, Json::AllocatorType& allocator) {
   require(rows.IsArray() && !rows.Empty(), "'instances' must be a list of one or more rows");
-  for (const Json& row : rows.GetArray()) {
-    if (!names_inputs(row)) continue;
-    for (const auto& entry : row.GetObject()) input_named(signature, text_of(entry.name));
-  }
+  for (const Json& row : rows.GetArray()) check_names(row, signature);
   NamedTensors inputs;
   for (const TensorSpec& input : signature.inputs) {
     Json column(rapidjson::kArrayType);

@@ -36,6 +36,9 @@ std::optional<std::string> Model::update(const ModelConfig& config, const std::s
   }
   relabel(config.labels, wanted);
   keep_only(wanted, config.name);
+  for (const int64_t number : config.specific) {
+    if (!found.contains(number)) return fmt::format("{} has no version {}", config.base_path.string(), number);
+  }
   return std::nullopt;
 }
 
@@ -65,6 +68,7 @@ VersionStatus Model::load(const std::string& name, int64_t number, const std::fi
 }
 
 void Model::relabel(std::map<std::string, int64_t> labels, std::set<int64_t>& wanted) {
+  const int64_t highest = *wanted.rbegin();
   for (auto& [label, number] : labels) {
     if (wanted.contains(number) || !labels_.contains(label) || !find({.label = label})) continue;
     number = labels_.at(label);
@@ -72,6 +76,7 @@ void Model::relabel(std::map<std::string, int64_t> labels, std::set<int64_t>& wa
   }
   const std::scoped_lock lock(mutex_);
   labels_ = std::move(labels);
+  highest_ = highest;
 }
 
 void Model::keep_only(const std::set<int64_t>& wanted, const std::string& name) {
@@ -90,12 +95,16 @@ void Model::keep_only(const std::set<int64_t>& wanted, const std::string& name) 
       return status.state == State::ended && status.error.empty() && ++ended > kEndedVersionsKept;
     });
   }
+  std::erase_if(unloading_,
+                [](const auto& each) { return each.wait_for(Clock::duration()) == std::future_status::ready; });
   for (std::shared_ptr<Version>& version : retired) {
-    const int64_t number = version->number();
-    version.reset();
-    // Its weights came from several threads' heaps, which would otherwise keep the pages.
-    malloc_trim(0);
-    options_.log(fmt::format("unloaded version {} of {}", number, name));
+    unloading_.push_back(std::async(std::launch::async, [this, name, version = std::move(version)]() mutable {
+      const int64_t number = version->number();
+      version.reset();
+      // Its weights came from several threads' heaps, which would otherwise keep the pages.
+      malloc_trim(0);
+      options_.log(fmt::format("unloaded version {} of {}", number, name));
+    }));
   }
 }
 
@@ -106,11 +115,8 @@ void Model::set(int64_t number, Slot slot) {
 
 std::shared_ptr<Version> Model::find(const ModelSpec& spec) const {
   const std::scoped_lock lock(mutex_);
-  const std::optional<int64_t> wanted = number_in(spec);
-  for (const auto& [number, slot] : slots_) {
-    if (slot.version && wanted.value_or(number) == number) return slot.version;
-  }
-  return nullptr;
+  const auto found = slots_.find(number_in(spec).value_or(highest_));
+  return found == slots_.end() ? nullptr : found->second.version;
 }
 
 ByVersion<VersionStatus> Model::statuses(const ModelSpec& spec) const {

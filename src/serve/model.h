@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "serve/config.h"
 #include "serve/version.h"
 
@@ -30,7 +32,7 @@ class Model {
   Model(const ServeOptions& options, Metrics& metrics) : options_(options), metrics_(metrics) {}
 
   /// Loads the versions that the config wants, and only then unloads the others. It keeps those if none loads.
-  /// Returns why that was, or nothing.
+  /// Returns why that was, or which version is missing, or nothing.
   std::optional<std::string> update(const ModelConfig& config, const std::stop_token& stop);
 
   /// Null if no such version serves.
@@ -59,6 +61,10 @@ class Model {
   mutable std::mutex mutex_;  ///< The updating thread reads without it.
   ByVersion<Slot> slots_;
   std::map<std::string, int64_t> labels_;
+  /// Of the versions that the config wants. A higher one may still serve for its label's sake.
+  int64_t highest_ = -1;
+  /// A version that goes waits for its requests, which must not hold up other updates.
+  std::vector<std::future<void>> unloading_;
 };
 
 }  // namespace hotgraph::serve

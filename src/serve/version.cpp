@@ -10,6 +10,17 @@ namespace {
 /// Beside a call that is shorter than this, the time to wake a context counts.
 constexpr std::chrono::milliseconds kQuickCall{1};
 
+void cancel(const Job& job) {
+  job.finish({}, std::make_exception_ptr(Refusal(Code::cancelled, "the client has stopped waiting")));
+}
+
+/// Jobs of one kind take about as long as each other.
+size_t kind_of(const Job& job) {
+  size_t kind = std::hash<const Signature*>()(job.signature);
+  for (const Tensor& input : std::views::values(job.inputs)) kind = 31 * kind + input.byte_size();
+  return kind;
+}
+
 }  // namespace
 
 Version::Version(std::string model, int64_t number, std::vector<Replica> replicas, const ServeOptions& options,
@@ -52,13 +63,14 @@ std::string Version::description() const {
 void Version::submit(Job job) {
   if (batched_.contains(job.signature->name)) job.rows = rows_of(*job.signature, job.inputs);
   if (job.rows == 1 && run_if_idle(job)) return;
-  queue_.add(std::move(job));
+  if (const std::optional<Job> displaced = queue_.add(std::move(job))) return cancel(*displaced);
   metrics_.change_queue_length(model_, 1);
 }
 
 bool Version::run_if_idle(Job& job) {
   int none = 0;
-  if (!is_quick_ || replicas_.front().has_team || !calls_.compare_exchange_strong(none, 1)) return false;
+  if (kind_of(job) != quick_kind_ || replicas_.front().has_team || !calls_.compare_exchange_strong(none, 1))
+    return false;
   Joiner unused(engine());
   run({&job, 1}, engine(), unused);
   --calls_;
@@ -74,7 +86,7 @@ void Version::work(const std::stop_token& closing, const Engine& engine) {
     std::vector<Job> wanted;
     for (Job& job : taken) {
       if (job.is_abandoned()) {
-        job.finish({}, std::make_exception_ptr(Refusal(Code::cancelled, "the client has stopped waiting")));
+        cancel(job);
       } else {
         wanted.push_back(std::move(job));
       }
@@ -99,7 +111,7 @@ void Version::run(std::span<Job> jobs, const Engine& engine, Joiner& joiner) {
     return;
   }
   const Clock::duration taken = Clock::now() - start;
-  is_quick_ = taken < kQuickCall;
+  if (is_alone) quick_kind_ = taken < kQuickCall ? kind_of(jobs.front()) : 0;
   for (int64_t first = 0; Job& job : jobs) {
     job.finish(is_alone ? outputs : slice_rows(outputs, first, job.rows), nullptr);
     first += job.rows;

@@ -30,7 +30,7 @@ class Version {
 
  private:
   const Engine& engine() const { return replicas_.front().engine; }
-  /// Runs the job on this thread, if the model is quick and has nothing else to do.
+  /// Runs the job on this thread, if its like was quick and the model has nothing else to do.
   bool run_if_idle(Job& job);
   void work(const std::stop_token& closing, const Engine& engine);
   void run(std::span<Job> jobs, const Engine& engine, Joiner& joiner);
@@ -41,7 +41,7 @@ class Version {
   std::set<std::string> batched_;  ///< The signatures whose jobs may be joined.
   Metrics& metrics_;
   std::atomic<int> calls_ = 0;          ///< In progress.
-  std::atomic<bool> is_quick_ = false;  ///< Whether the last one was.
+  std::atomic<size_t> quick_kind_ = 0;  ///< Of the last lone job, if it was quick.
   JobQueue queue_;
   std::vector<std::jthread> contexts_;
 };

@@ -121,6 +121,7 @@ def test_status_and_metadata(server):
         ({"instances": X, "signature_name": '"\n'}, "no signature '\"\n'"),
         ({"instances": [[1, 2, 3], [1, 2]]}, "input 'x': its lists differ"),
         ({"instances": [[1, 2, [3]]]}, "input 'x': its lists differ"),
+        ({"inputs": {"x": X, "typo": 3}}, "typo"),
         ({"instances": [[1, 2]]}, "input 'x' has shape [1, 2]"),
         ({"instances": [[1, 2, "3"]]}, "input 'x': \"3\" is not a value of float32"),
         ({"instances": [{"x": X[0], "z": 1}]}, "no input 'z'"),

@@ -65,10 +65,27 @@ def test_a_config_file_with_policies_and_labels(publish, tmp_path):
         eventually(lambda: "keeping the models as they are" in server.log)
         assert version_behind(server, "two") == 3
 
+        write_config(config, f"name: 'two' base_path: '{tmp_path}/elsewhere'")
+        eventually(lambda: "cannot change" in server.log)
+        write_config(config, f"name: 'renamed' base_path: '{tmp_path}/mistyped'")
+        eventually(lambda: "mistyped" in server.log)
+        assert version_behind(server, "two") == 3
+
         # There is no version 4, so the label stays where it is.
         write_config(config, table([3, 4], 4))
         eventually(lambda: server.states("table") == {3: "AVAILABLE", 2: "END", 1: "AVAILABLE"})
         assert (version_behind(server, "table/labels/stable"), version_behind(server, "two")) == (1, 404)
+        eventually(lambda: "has no version 4" in server.log)
+
+
+def test_a_removed_version_serves_only_its_label(publish, tmp_path):
+    publish(1)
+    base = publish(2)
+    write_config(tmp_path / "c", f"name: 'table' base_path: '{base}' version_labels {{ key: 'stable' value: 2 }}")
+    with Server(f"--model_config_file={tmp_path / 'c'}") as server:
+        shutil.rmtree(base / "2")
+        eventually(lambda: version_behind(server) == 1)
+        assert version_behind(server, "table/labels/stable") == 2
 
 
 def test_one_model_of_any_form_is_version_1(tables, tmp_path):

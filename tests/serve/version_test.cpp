@@ -149,6 +149,16 @@ TEST_F(Batching, RefusesWhatDoesNotFitInTheQueue) {
   EXPECT_EQ(last.get(), column({20}));
 }
 
+TEST_F(Batching, MakesRoomByDroppingAnAbandonedJob) {
+  options.max_queue = 1;
+  start();
+  auto abandoned = submit(column({1}), 0, true);
+  auto wanted = submit(column({2}));
+  EXPECT_EQ(refusal_of([&] { abandoned.get(); }).code(), Code::cancelled);
+  finish();
+  EXPECT_EQ(wanted.get(), column({20}));
+}
+
 TEST_F(Batching, DoesNotRunForAClientThatHasGone) {
   start();
   auto abandoned = submit(column({1}), 0, true);
