@@ -10,6 +10,7 @@
 #include "cpu/weights.h"
 #include "cpu/winograd_blocking.h"
 #include "host/evaluate.h"
+#include "ir/ops/elementwise.h"
 
 namespace hotgraph::cpu {
 namespace {
@@ -161,13 +162,31 @@ class Winograd {
   float* shared_;
 };
 
+/// Whether a comparison or a rounding reads the value, perhaps through other formulas. It could turn the tiny number
+/// that this method makes of an exact zero into a wrong answer.
+bool is_decided_by(const ir::Value* value, int depth = 0) {
+  using enum ir::Formula;
+  constexpr int kDeepest = 6;
+  return depth < kDeepest &&
+         std::ranges::any_of(
+             value->users(),
+             [&](const ir::Node* user) {
+               if (!ir::is_pointwise(user->op()) || user->as<ir::Quantize>()) return false;
+               const auto jumps = [&](ir::Formula formula) { return is_formula(user->op(), formula); };
+               return !is_float(user->output()->dtype()) ||
+                      std::ranges::any_of(std::array{sign, floor, ceil, round}, jumps) ||
+                      is_decided_by(user->output(), depth + 1);
+             });
+}
+
 }  // namespace
 
 bool suits_winograd(const Layer& layer, const plan::Group& group) {
   const auto suits = [](const ir::WindowAxis& axis) { return axis.taps == 3 && axis.stride == 1; };
   if (!suits(layer.down) || !suits(layer.across) || layer.is_backward) return false;
   // Sums of integers must stay exact.
-  return is_float(group.head().input(1)->dtype()) && Blocking::pays(layer, Patches(layer).count());
+  return is_float(group.head().input(1)->dtype()) && !is_decided_by(group.head().output()) &&
+         Blocking::pays(layer, Patches(layer).count());
 }
 
 Kernel winograd_kernel(const Layer& layer, const plan::Group& group, Device& device) {

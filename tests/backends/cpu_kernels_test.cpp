@@ -77,6 +77,14 @@ TEST(CpuKernels, WinogradKeepsNanAndInfinityInTheirPlaces) {
   }
 }
 
+TEST(CpuKernels, AThresholdSeesExactZeros) {
+  Example example = example_of([](Draft& d) -> ir::Values {
+    return {d.apply(less, {d.number(0), d.apply(abs, {convolve(d, d.input({1, 24, 24, 64}), 3, 64)})})};
+  });
+  std::ranges::fill(example.inputs[0].mutable_values<float>().subspan(100), 0);
+  EXPECT_EQ(std::ranges::count(check(example), "winograd"), 0);
+}
+
 TEST(CpuKernels, EveryFusedReluKeepsNanAndClearsMinusInfinity) {
   check(example_of([](Draft& d) {
     const float nan = std::numeric_limits<float>::quiet_NaN();
