@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/dims.h"
 #include "base/error.h"
 #include "ir/known_values.h"
 #include "ir/ops/linear.h"
@@ -33,13 +32,20 @@ std::vector<float> trained_steps(const ir::Value* value, bool is_unsigned) {
   return std::vector(channels, (limit > 0 ? limit : 1) / top_level(is_unsigned));
 }
 
-/// A small layer that reads an image's average, as in squeeze and excite, has next to no work. In floats, it can be
-/// applied to parts of the image as they are summed.
-bool is_squeezing(const ir::Node& layer) {
+int64_t weight_count(const ir::Node& layer) {
+  const Tensor* weights = ir::constant_of(layer.input(1));
+  return weights ? weights->size() : 0;
+}
+
+/// A layer that reads an image's average has next to no work, so only its size speaks for INT8. In floats, that of
+/// squeeze and excite can be applied to parts of the image as they are summed, and a classifier's adds less error.
+bool stays_float(const ir::Node& layer, int64_t all_weights) {
+  constexpr int64_t kClassifiersInModel = 10;
   const ir::Node* source = layer.input(0)->producer();
   while (source && is_reshape(*source)) source = source->input(0)->producer();
-  return source && source->as<ir::Reduce>() && element_count(layer.input(1)->dims()) < kFewWeights &&
-         source->input(0)->users().size() > 1;
+  if (!source || !source->as<ir::Reduce>()) return false;
+  const bool is_squeezing = source->input(0)->users().size() > 1;
+  return weight_count(layer) < (is_squeezing ? kFewWeights : all_weights / kClassifiersInModel);
 }
 
 /// Whether a raised layer reads this result of a pooling, which need then not be made again from integers.
@@ -72,14 +78,18 @@ ir::Value* add_rescaling(ir::Builder& builder, ir::Value* sums, const IntegerWei
   return builder.apply(Formula::add, {scaled, per_channel(builder, weights.shifts)});
 }
 
+Quantizer::Quantizer(const ir::Graph& graph, Ranges ranges) : values_(graph), ranges_(std::move(ranges)) {
+  for (const ir::Node* layer : layers_of(graph)) all_weights_ += weight_count(*layer);
+}
+
 std::span<const float> Quantizer::means_of(const ir::Value* value) const {
   const Range* range = values_.names().contains(value) ? range_of(value) : nullptr;
   return range ? range->means : std::span<const float>();
 }
 
 bool Quantizer::takes(const ir::Node& layer) const {
-  return EightBitValues::suits(layer) && !is_squeezing(layer) && values_.names().contains(layer.input(0)) &&
-         !steps_of(layer.input(0)).empty();
+  return EightBitValues::suits(layer) && !stays_float(layer, all_weights_) &&
+         values_.names().contains(layer.input(0)) && !steps_of(layer.input(0)).empty();
 }
 
 const ir::Node* Quantizer::layer_joined_at(const ir::Node& node) const {

@@ -13,7 +13,7 @@ namespace hotgraph::passes {
 class Quantizer {
  public:
   /// A range that the graph was trained with overrides one in `ranges`.
-  Quantizer(const ir::Graph& graph, Ranges ranges) : values_(graph), ranges_(std::move(ranges)) {}
+  Quantizer(const ir::Graph& graph, Ranges ranges);
 
   /// One copy of the graph, as far as it has been written.
   struct Copy {
@@ -43,6 +43,7 @@ class Quantizer {
 
   EightBitValues values_;
   Ranges ranges_;
+  int64_t all_weights_ = 0;
   std::unordered_map<const ir::Node*, IntegerWeights> weights_;
 };
 
