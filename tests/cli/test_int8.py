@@ -38,6 +38,16 @@ def test_activations_stay_bytes_between_layers(hotgraph, convnet):
     assert re.findall(r": (\w+)\[.*= quantize", graph) == ["int8"] + ["uint8"] * 5
 
 
+@pytest.mark.usefixtures("convnet")
+@pytest.mark.parametrize(("classes", "precisions"), [(160, {"int8", "fp16"}), (1000, {"int8"})])
+def test_a_classifier_stays_in_floats_if_that_costs_little_room(hotgraph, classes, precisions):
+    net = networks.Network(-1, 8, 8, 3)
+    x = net.op("Relu", net.conv(net.op("Relu", net.conv("x", 3, 256)), 256, 256))
+    net.dense(net.op("Mean", x, np.array([1, 2])), 256, classes, "y")
+    built = hotgraph.json("build", net.save(), "-o", "m.hotgraph", *CALIBRATED)
+    assert set(built["accuracy"]["work"]) == precisions
+
+
 def test_a_processor_without_vnni_gives_the_same_answers(hotgraph, convnet, monkeypatch):
     hotgraph.succeeds("build", convnet, "-o", "m.hotgraph", *CALIBRATED)
     expected = hotgraph.run("m.hotgraph")["y"]

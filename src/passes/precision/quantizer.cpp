@@ -38,14 +38,16 @@ int64_t weight_count(const ir::Node& layer) {
 }
 
 /// A layer that reads an image's average has next to no work, so only its size speaks for INT8. In floats, that of
-/// squeeze and excite can be applied to parts of the image as they are summed, and a classifier's adds less error.
+/// squeeze and excite can be applied to parts of the image as they are summed, and a large classifier, whose many
+/// classes often nearly tie, adds less error.
 bool stays_float(const ir::Node& layer, int64_t all_weights) {
   constexpr int64_t kClassifiersInModel = 10;
   const ir::Node* source = layer.input(0)->producer();
   while (source && is_reshape(*source)) source = source->input(0)->producer();
   if (!source || !source->as<ir::Reduce>()) return false;
+  const int64_t count = weight_count(layer);
   const bool is_squeezing = source->input(0)->users().size() > 1;
-  return weight_count(layer) < (is_squeezing ? kFewWeights : all_weights / kClassifiersInModel);
+  return is_squeezing ? count < kFewWeights : count >= kFewWeights && count < all_weights / kClassifiersInModel;
 }
 
 /// Whether a raised layer reads this result of a pooling, which need then not be made again from integers.
