@@ -2,24 +2,18 @@
 
 #include <numeric>
 
-#include "ir/known_values.h"
 #include "ir/ops/sources.h"
 #include "passes/precision/layers.h"
 
 namespace hotgraph::builder {
 namespace {
 
-std::vector<double> shares(const ir::Graph& graph, double (*measure)(const ir::Node&)) {
+std::vector<double> shares(const ir::Graph& graph, const auto& measure) {
   std::vector<double> amounts;
   for (const ir::Node* layer : passes::layers_of(graph)) amounts.push_back(measure(*layer));
   const double total = std::max(std::reduce(amounts.begin(), amounts.end()), 1.0);
   for (double& amount : amounts) amount /= total;
   return amounts;
-}
-
-double weight_count(const ir::Node& layer) {
-  const Tensor* weights = ir::constant_of(layer.input(1));
-  return weights ? static_cast<double>(weights->size()) : 0;
 }
 
 }  // namespace
@@ -33,7 +27,7 @@ std::vector<double> work_of(const ir::Graph& graph, std::span<const Sample> samp
   return shares(sized, passes::multiply_adds);
 }
 
-std::vector<double> sizes_of(const ir::Graph& graph) { return shares(graph, weight_count); }
+std::vector<double> sizes_of(const ir::Graph& graph) { return shares(graph, passes::weight_count); }
 
 std::vector<double> costs_of(const ir::Graph& graph, std::span<const Sample> samples) {
   std::vector<double> costs = work_of(graph, samples);

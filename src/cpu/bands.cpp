@@ -20,7 +20,7 @@ bool keeps_pixels_apart(const ir::Node& layer) {
   const auto* convolution = layer.as<ir::Conv>();
   if (!convolution) return false;
   const auto axes = convolution->window.resolve(layer.input(0)->dims(), layer.input(1)->dims());
-  return std::ranges::all_of(axes, is_pointwise);
+  return std::ranges::all_of(axes, &ir::WindowAxis::is_pointwise);
 }
 
 /// The pixels of a band, or 0 if the layer is not worth cutting.

@@ -35,7 +35,7 @@ std::optional<Layer> convolution(const ir::Node& node) {
     return layer->is_depthwise && !backward ? layer : std::nullopt;
   }
   layer->is_backward = backward != nullptr;
-  if (is_pointwise(layer->down) && is_pointwise(layer->across))
+  if (layer->down.is_pointwise() && layer->across.is_pointwise())
     layer = matrix_product(layer->pixels(), layer->channels, layer->filters);
   layer->has_transposed_weights = backward != nullptr;
   return layer;

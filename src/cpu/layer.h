@@ -6,11 +6,6 @@
 
 namespace hotgraph::cpu {
 
-/// Whether each output reads just the input in its own place.
-inline bool is_pointwise(const ir::WindowAxis& axis) {
-  return axis.taps == 1 && axis.stride == 1 && axis.before == 0 && axis.input == axis.output;
-}
-
 /// A window over images of two axes. A matrix product is a window of one tap over one row of pixels.
 struct Layer {
   int64_t images = 1;

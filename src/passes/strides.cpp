@@ -32,8 +32,8 @@ bool is_worth_thinning(const ir::Value* image) {
 }
 
 bool is_one_to_one(const ir::Node& conv, const ir::Window& window) {
-  const auto keeps_places = [](const ir::WindowAxis& axis) { return axis.reads_one_input() && axis.stride == 1; };
-  return std::ranges::all_of(window.resolve(conv.input(0)->dims(), conv.input(1)->dims()), keeps_places);
+  return std::ranges::all_of(window.resolve(conv.input(0)->dims(), conv.input(1)->dims()),
+                             &ir::WindowAxis::is_pointwise);
 }
 
 /// Makes every few pixels of images.

@@ -10,7 +10,7 @@ namespace hotgraph::cuda {
 
 bool HopperLayer::reads_one_pixel() const { return std::ranges::all_of(axes, &ir::WindowAxis::reads_one_input); }
 
-bool HopperLayer::is_pointwise() const { return reads_one_pixel() && axes[0].stride == 1 && axes[1].stride == 1; }
+bool HopperLayer::is_pointwise() const { return std::ranges::all_of(axes, &ir::WindowAxis::is_pointwise); }
 
 std::optional<HopperLayer> hopper_layer(const ir::Node& node, const Target& target) {
   if (!target.is_hopper() || !ir::is_linear(node.op())) return std::nullopt;

@@ -107,9 +107,7 @@ WeightOrder weight_order(const HopperOperands& operands, const Folding& folding,
 int64_t HopperOperands::tap_blocks() const { return ceil_div(span, stage_depth); }
 
 bool HopperOperands::is_matrix() const {
-  return row_pitch == pitch * axes[1].input && std::ranges::all_of(axes, [](const ir::WindowAxis& axis) {
-           return axis.taps == 1 && axis.stride == 1 && axis.before == 0 && axis.input == axis.output;
-         });
+  return row_pitch == pitch * axes[1].input && std::ranges::all_of(axes, &ir::WindowAxis::is_pointwise);
 }
 
 TensorMapSpec HopperOperands::image_map(int box_rows) const {

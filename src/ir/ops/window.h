@@ -18,6 +18,8 @@ struct WindowAxis {
   int64_t reach() const { return (taps - 1) * dilation + 1; }
   /// Whether the outputs read every `stride`th input, and nothing else.
   bool reads_one_input() const { return taps == 1 && before == 0 && output == (input + stride - 1) / stride; }
+  /// Whether each output reads just the input in its own place.
+  bool is_pointwise() const { return stride == 1 && reads_one_input(); }
 };
 
 /// How a convolution or a pooling slides over the axes between the batch and the channels. Each list has an entry

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "ir/known_values.h"
 #include "ir/ops/linear.h"
 #include "ir/ops/transformer.h"
 
@@ -39,6 +40,11 @@ std::vector<const ir::Node*> layers_of(const ir::Graph& graph) {
     for (const ir::Graph& region : node.regions()) std::ranges::copy(layers_of(region), std::back_inserter(layers));
   }
   return layers;
+}
+
+int64_t weight_count(const ir::Node& layer) {
+  const Tensor* weights = ir::constant_of(layer.input(1));
+  return weights ? weights->size() : 0;
 }
 
 double multiply_adds(const ir::Node& layer) {

@@ -19,6 +19,9 @@ std::vector<const ir::Node*> layers_of(const ir::Graph& graph);
 /// An extent that is unknown counts as 1.
 double multiply_adds(const ir::Node& layer);
 
+/// 0 if its second operand is computed.
+int64_t weight_count(const ir::Node& layer);
+
 /// Weights in a mapped graph are seldom aligned, and are too large to copy.
 inline float weight_at(const std::byte* weights, int64_t index) {
   float weight = 0;

@@ -32,7 +32,7 @@ int64_t count_in(Precision precision, const Choices& choices) {
 }
 
 bool can_be_compact(const ir::Node& layer) {
-  return EightBitValues::suits(layer) && element_count(layer.input(1)->dims()) >= kFewWeights;
+  return EightBitValues::suits(layer) && weight_count(layer) >= kFewWeights;
 }
 
 Lowering::Lowering(const ir::Graph& graph, Ranges ranges)
@@ -131,11 +131,11 @@ ir::Value* Lowering::add_compact_layer(ir::Builder& builder, const ir::Node& lay
     const std::vector<float> steps(channels_of(layer.input(0)), 1);
     compact_weights_[&layer] = quantize_weights(layer, steps, quantizer_.means_of(layer.input(0)));
   }
-  const IntegerWeights& rounded = compact_weights_[&layer];
+  const IntegerWeights& integers = compact_weights_[&layer];
   ir::Value* sums =
-      builder.add(layer.as<ir::Conv>() ? layer.op() : ir::MatMul{}, {x, builder.constant(rounded.weights)});
+      builder.add(layer.as<ir::Conv>() ? layer.op() : ir::MatMul{}, {x, builder.constant(integers.weights)});
   builder.precision = Precision::int8;
-  return add_rescaling(builder, sums, rounded);
+  return add_rescaling(builder, sums, integers);
 }
 
 Tensor Lowering::rounded(const Tensor& weights, Precision precision) {

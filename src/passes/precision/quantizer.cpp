@@ -32,11 +32,6 @@ std::vector<float> trained_steps(const ir::Value* value, bool is_unsigned) {
   return std::vector(channels, (limit > 0 ? limit : 1) / top_level(is_unsigned));
 }
 
-int64_t weight_count(const ir::Node& layer) {
-  const Tensor* weights = ir::constant_of(layer.input(1));
-  return weights ? weights->size() : 0;
-}
-
 /// A layer that reads an image's average has next to no work, so only its size speaks for INT8. In floats, that of
 /// squeeze and excite can be applied to parts of the image as they are summed, and a large classifier, whose many
 /// classes often nearly tie, adds less error.
