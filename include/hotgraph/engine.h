@@ -28,6 +28,8 @@ struct Device {
 
 /// The GPUs that this process sees: none without a working driver.
 int gpu_count();
+/// The threads that an engine uses by default: the process's CPUs, within its container's quota.
+int default_threads();
 
 /// Thrown when the device fails or runs out of memory, and not because an input is wrong.
 class DeviceError : public Error {

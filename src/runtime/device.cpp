@@ -31,6 +31,8 @@ Device Device::named(std::string_view name) {
 
 int gpu_count() { return cuda::gpu_count(); }
 
+int default_threads() { return runtime::threads_for({}); }
+
 int runtime::threads_for(const RuntimeOptions& options) {
   require(options.threads >= 0, "the number of threads cannot be {}", options.threads);
   static const int kQuota = cpu_quota().value_or(std::numeric_limits<int>::max());

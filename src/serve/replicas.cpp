@@ -2,8 +2,6 @@
 
 #include <latch>
 
-#include <sched.h>
-
 #include "serve/batch.h"
 
 namespace hotgraph::serve {
@@ -27,18 +25,13 @@ std::vector<Device> devices_for(const ServeOptions& options) {
   return devices;
 }
 
-int allowed_cpus() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
-
 Replica load_on(Device device, const std::filesystem::path& model, const ServeOptions& options) {
   RuntimeOptions runtime = options.runtime;
   runtime.device = device;
   runtime.max_plans += options.max_batch;
   int contexts = options.contexts > 0 ? options.contexts : kGpuContexts;
   if (device.kind == Device::Kind::cpu) {
-    const int threads = runtime.threads > 0 ? runtime.threads : allowed_cpus();
+    const int threads = runtime.threads > 0 ? runtime.threads : default_threads();
     if (options.contexts == 0) contexts = std::max(1, threads / kThreadsPerContext);
     runtime.threads = std::max(1, threads / contexts);
   }
